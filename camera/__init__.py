@@ -1,0 +1,1 @@
+"""Frames in: the kinds of source, the capture loop and the frame slots."""

@@ -1,0 +1,1 @@
+"""Reading digit by digit: blobs, glyph classifiers and grouping."""

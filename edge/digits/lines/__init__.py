@@ -1,0 +1,1 @@
+"""Reading whole numbers: the finder and line reader networks of `auto`."""

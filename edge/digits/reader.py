@@ -1,0 +1,91 @@
+"""The reader that users call: one of the methods, on a picture or a region of it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from edge.digits.text import NumberFormat, parse_value
+from edge.errors import InputError
+from edge.pixels import checked, crop
+from edge.results import Range, Reading, Region
+
+METHODS = ("auto", "edge", "pixel", "pca", "cnn")
+DEFAULT_ANGLES = (-45.0, 45.0)
+
+
+class Method(Protocol):
+    def read(self, picture: np.ndarray, single: bool, number_format: NumberFormat) -> list[Reading]:
+        """Return the numbers in a checked picture, in any order, with `value` left as None."""
+
+
+class Reader:
+    """Reads the numbers in pictures. Make one and keep it: it holds the loaded models.
+
+    `angles` is the range of tilt to look in. `digits` is a model made by `teach digits`. `explain` adds
+    all ten scores to each digit. `decimal_mark`, "." or ",", settles what "1,000" is worth.
+    """
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        angles: Range = DEFAULT_ANGLES,
+        digits: str | Path | None = None,
+        explain: bool = False,
+        decimal_mark: str | None = None,
+    ) -> None:
+        if method not in METHODS:
+            raise InputError(f"there is no method {method!r}; choose one of {', '.join(METHODS)}")
+        if not 0 <= angles[1] - angles[0] <= 360:
+            raise InputError(f"angles {angles[0]}:{angles[1]} must run from low to high, 360 degrees at most")
+        if decimal_mark not in (None, ".", ","):
+            raise InputError(f'the decimal mark must be "." or ",", not {decimal_mark!r}')
+        from edge.digits.glyphs.method import GlyphMethod
+
+        self._method: Method = GlyphMethod("edge" if method == "auto" else method, angles, digits, explain)
+        self._decimal_mark = decimal_mark
+
+    def read(
+        self,
+        picture: np.ndarray,
+        *,
+        region: Region | None = None,
+        single: bool = False,
+        number_format: NumberFormat | None = None,
+    ) -> list[Reading]:
+        """Return the numbers in a grey or BGR uint8 picture, in reading order.
+
+        `single` says that the picture or region holds one number, so at most one is returned.
+        """
+        picture, left, top = crop(checked(picture), region) if region else (checked(picture), 0, 0)
+        readings = self._method.read(picture, single, number_format or NumberFormat())
+        return [self._placed(reading, left, top) for reading in in_reading_order(readings)]
+
+    def _placed(self, reading: Reading, left: int, top: int) -> Reading:
+        a, b, c, d = ((x + left, y + top) for x, y in reading.quad)
+        return replace(
+            reading,
+            value=parse_value(reading.text, self._decimal_mark),
+            quad=(a, b, c, d),
+            digits=tuple(replace(digit, x=digit.x + left, y=digit.y + top) for digit in reading.digits),
+        )
+
+
+def in_reading_order(readings: list[Reading]) -> list[Reading]:
+    """Sort into rows from the top, and each row from the left, as seen with the numbers upright."""
+    if len(readings) < 2:
+        return readings
+    quads = np.array([reading.quad for reading in readings])
+    along = (quads[:, 1] - quads[:, 0]).sum(axis=0)
+    along /= np.hypot(*along) or 1
+    centres = quads.mean(axis=1)
+    across, down = centres @ along, centres @ (-along[1], along[0])
+    heights = np.linalg.norm(quads[:, 3] - quads[:, 0], axis=1)
+    row_of, first = {}, int(down.argmin())
+    for index in np.argsort(down):
+        if down[index] - down[first] > max(heights[index], heights[first]) / 2:
+            first = index
+        row_of[index] = down[first]
+    return [readings[index] for index in sorted(row_of, key=lambda index: (row_of[index], across[index]))]

@@ -1,0 +1,34 @@
+"""What a number's text means, and what a caller may know of it beforehand."""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    """What a field knows of its number. Methods use it to decode; the field's rules do the rejecting."""
+
+    digits: int | None = None  # how many there are, decimals included
+    decimals: int | None = None
+
+
+def parse_value(text: str, decimal_mark: str | None = None) -> int | float | None:
+    """Return the number that the text shows, or None when it is not one or is ambiguous.
+
+    "1,000" is ambiguous until `decimal_mark` is named. A lone point is a decimal point unless the mark
+    is a comma, since that is what displays mean by it.
+    """
+    if decimal_mark is None:
+        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+            return None
+        marks = re.findall(r"[.,]", text)
+        grouped = len(marks) > 1 and len(set(marks)) == 1
+        last = marks[-1] if marks else "."
+        decimal_mark = {".": ",", ",": "."}[last] if grouped else last
+    group = "," if decimal_mark == "." else "."
+    whole = rf"\d*|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+"
+    if not re.fullmatch(rf"-?(?:{whole})(?:[{decimal_mark}]\d*)?", text) or not re.search(r"\d", text):
+        return None
+    plain = text.replace(group, "").replace(decimal_mark, ".")
+    # msgpack's integers end at 64 bits.
+    return float(plain) if "." in plain or len(plain) > 18 else int(plain)

@@ -1,0 +1,1 @@
+"""Readings over time to settled values. Pure logic, given its clock."""

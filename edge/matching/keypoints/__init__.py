@@ -1,0 +1,1 @@
+"""Keypoint matching, for textured targets."""

@@ -1,0 +1,1 @@
+"""Edge-based shape matching on a pyramid."""

@@ -1,0 +1,1 @@
+"""One frame to its result, and one camera's state over time."""

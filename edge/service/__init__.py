@@ -1,0 +1,1 @@
+"""The supervisor and its workers: processes and nothing else."""

@@ -1,0 +1,1 @@
+"""Messages on ZeroMQ, and the MQTT bridge."""
