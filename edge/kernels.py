@@ -1,0 +1,48 @@
+"""The one way in which this project compiles an inner loop."""
+
+import os
+import stat
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numba
+
+# Sums may be reordered, which lets them vectorise; NaN and infinity keep their meaning.
+FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+
+
+def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Compile a function with numba on first use and keep the result on disk.
+
+    Use it as `@kernel` or with `numba.njit`'s options, `@kernel(inline="always")`. A kernel releases the
+    GIL, and divides by zero as NumPy does. The cache misses an edit to a callee in another file, so
+    kernels that call each other belong in one file.
+    """
+    if function is None:
+        return partial(kernel, **options)
+    compiled = numba.njit(**{"nogil": True, "error_model": "numpy", "fastmath": FAST_MATH} | options)(
+        function
+    )
+    # The cache does not tell checked code from unchecked, so a checked run neither reads nor fills it.
+    if not (numba.config.BOUNDSCHECK or numba.config.DISABLE_JIT):  # type: ignore[attr-defined]
+        try:
+            compiled.enable_caching()
+        except RuntimeError:  # a read-only install, and no home folder
+            with suppress(OSError, RuntimeError):
+                numba.config.CACHE_DIR = str(_private_folder())  # type: ignore[attr-defined]
+                compiled.enable_caching()
+    return compiled
+
+
+def _private_folder() -> Path:
+    """Return a temporary folder that only this user can write: what is cached there will be run."""
+    folder = Path(tempfile.gettempdir()) / f"edge-digits-kernels-{os.getuid()}"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise PermissionError(f"{folder} is not private")
+    return folder
