@@ -1,0 +1,35 @@
+"""A frame as every source gives it, and how large one may be."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from camera.errors import SourceError
+
+if TYPE_CHECKING:
+    import numpy as np
+
+# The pipeline's own limits, checked here too so that a file is refused before it is decoded.
+MAX_PIXELS = 64_000_000
+MAX_SIDE = 32_000
+TOO_LARGE = f"past the limit of {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE} px a side; scale it down"
+
+
+@dataclass(frozen=True)
+class Frame:
+    picture: np.ndarray  # uint8, (h, w) grey or (h, w, 3) BGR
+    seconds: float  # the source's time: media time for a file, the monotonic clock for a camera
+
+
+def check_size(width: int, height: int, name: str) -> None:
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+        raise SourceError(f"{name} is {width}x{height}, {TOO_LARGE}")
+
+
+def rotated(picture: np.ndarray, degrees: int) -> np.ndarray:
+    """Return the picture turned counter-clockwise by 0, 90, 180 or 270 degrees."""
+    import cv2
+
+    turns = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+    return cv2.rotate(picture, turns[degrees]) if degrees else picture
