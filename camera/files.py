@@ -15,13 +15,18 @@ class Recording:
     """The frames at a path, to iterate over once, each with the file that it came from.
 
     `fps` is the rate at which a folder's pictures were taken. A picture that cannot be read goes to
-    `on_bad`, and the rest are still given; without `on_bad` it raises SourceError.
+    `on_bad`, and the rest are still given; without `on_bad` it raises SourceError. The frames before `start`
+    are left out.
     """
 
     def __init__(
-        self, path: str | Path, fps: float | None = None, on_bad: Callable[[SourceError], None] | None = None
+        self,
+        path: str | Path,
+        fps: float | None = None,
+        on_bad: Callable[[SourceError], None] | None = None,
+        start: int = 0,
     ) -> None:
-        self._path, self._on_bad = Path(path), on_bad
+        self._path, self._on_bad, self._start = Path(path), on_bad, start
         self.video: Video | None = None
         self.pictures: list[Path] = []
         if self._path.is_dir():
@@ -31,14 +36,14 @@ class Recording:
         elif is_picture(self._path):
             self.pictures = [self._path]
         else:
-            self.video = Video(path)
+            self.video = Video(path, start)
         self.fps: float = self.video.fps if self.video else fps or FOLDER_FPS
         self.length: int | None = self.video.length if self.video else len(self.pictures)
 
     def __iter__(self) -> Iterator[tuple[Path, Frame]]:
         for frame in self.video or ():
             yield self._path, frame
-        for place, path in enumerate(self.pictures):
+        for place, path in enumerate(self.pictures[self._start :], self._start):
             try:
                 picture = load_picture(path)
             except SourceError as error:
@@ -46,4 +51,4 @@ class Recording:
                     raise
                 self._on_bad(error)
             else:
-                yield path, Frame(picture, place / self.fps)
+                yield path, Frame(picture, place / self.fps, place)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Generator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from camera.errors import SourceError
 
@@ -20,6 +21,17 @@ TOO_LARGE = f"past the limit of {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE} 
 class Frame:
     picture: np.ndarray  # uint8, (h, w) grey or (h, w, 3) BGR
     seconds: float  # the source's time: media time for a file, the monotonic clock for a camera
+    place: int = 0  # in its file or folder
+
+
+Frames = Generator[Frame, None, None]  # closing it releases the source
+
+
+class Bookmark(NamedTuple):
+    """The last frame that was played, from which a restarted capture goes on."""
+
+    place: int
+    seconds: float
 
 
 def check_size(width: int, height: int, name: str) -> None:

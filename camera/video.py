@@ -18,25 +18,26 @@ def silence_opencv() -> None:
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
-class Video:
-    """An open video. Iterate over it once, for upright frames with media time from 0."""
+def size_of(capture: cv2.VideoCapture) -> tuple[int, int]:
+    return int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
 
-    def __init__(self, path: str | Path) -> None:
+
+class Video:
+    """An open video. Iterate over it once, for upright frames with media time, from frame `start` on."""
+
+    def __init__(self, path: str | Path, start: int = 0) -> None:
         silence_opencv()
         try:
             self._file = Path(path).open("rb")  # noqa: SIM115
         except OSError as error:
             raise SourceError(f"cannot open {path}: {error.strerror}; check the path") from None
-        self._path = path
+        self._path, self._start = path, start
         # Given a name, FFmpeg would take "a:b.mp4" for a protocol and "50%d.mp4" for a pattern.
         self._capture = cv2.VideoCapture(self._file, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
         try:
             if not self._capture.isOpened():
                 raise self._unreadable()
-            width, height = (
-                self._capture.get(key) for key in (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT)
-            )
-            check_size(int(width), int(height), str(path))
+            check_size(*size_of(self._capture), str(path))
         except SourceError:
             self.close()
             raise
@@ -45,16 +46,19 @@ class Video:
         self.length: int | None = max(int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
 
     def __iter__(self) -> Iterator[Frame]:
-        seconds = None
+        place, seconds = self._start, None
         try:
+            if place:
+                self._capture.set(cv2.CAP_PROP_POS_FRAMES, place)
             while (picture := self._capture.read()[1]) is not None:
                 stamp = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
                 # Phones vary their frame rate, so stamps are believed wherever they advance.
-                seconds = 0.0 if seconds is None else stamp if stamp > seconds else seconds + 1 / self.fps
-                yield Frame(picture, seconds)
+                seconds = stamp if seconds is None or stamp > seconds else seconds + 1 / self.fps
+                yield Frame(picture, seconds, place)
+                place += 1
         finally:
             self.close()
-        if seconds is None:
+        if place == 0:
             raise self._unreadable()
 
     def close(self) -> None:

@@ -1,0 +1,108 @@
+"""The capture loop: opens any source, and takes the frames that the settings ask for."""
+
+import math
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
+
+from camera import v4l2
+from camera.errors import SourceError
+from camera.frames import Bookmark, Frames, rotated
+from camera.light import lit
+from camera.network import network_frames
+from camera.picam import has_program, picam_frames
+from camera.playback import demo_frames, file_frames
+from camera.settings import CaptureSettings
+from camera.webcam import webcam_frames
+
+REST_FROM_SECONDS = 10  # from this interval on, closing the camera saves more power than opening it costs
+
+
+def capture(
+    settings: CaptureSettings, after: Bookmark | None, on_bad: Callable[[SourceError], None]
+) -> Frames:
+    """Yield upright frames until a file ends, or raise SourceError when the source fails.
+
+    A file or the demo goes on from `after`. A folder's unreadable pictures go to `on_bad`.
+    """
+    if settings.kind == "file":
+        frames = _thinned(file_frames(settings, after, on_bad), settings.interval)
+    elif not settings.interval:
+        frames = _continuous(settings, after)
+    elif settings.interval < REST_FROM_SECONDS or settings.kind == "demo":
+        frames = _at_intervals(settings, settings.interval, after)
+    else:
+        frames = _resting_between(settings, settings.interval)
+    with closing(frames):
+        for frame in frames:
+            yield (
+                replace(frame, picture=rotated(frame.picture, settings.rotate)) if settings.rotate else frame
+            )
+
+
+def _open(settings: CaptureSettings, after: Bookmark | None = None) -> Frames:
+    if settings.kind == "demo":
+        return demo_frames(settings, after)
+    cameras = {
+        "first": _first_camera,
+        "webcam": webcam_frames,
+        "picam": picam_frames,
+        "network": network_frames,
+    }
+    return cameras[settings.kind](settings)
+
+
+def _first_camera(settings: CaptureSettings) -> Frames:
+    webcams = v4l2.list_webcams() if sys.platform == "linux" else ["0"]
+    failures = []
+    for source in [*webcams, *(["picam"] if has_program() else [])]:
+        with closing(_open(replace(settings, source=source))) as frames:
+            try:
+                next(frames)
+            except SourceError as error:
+                failures.append(error)
+            else:
+                yield from frames
+    raise failures[0] if failures else SourceError("no camera found; plug one in, or try `edge-digits demo`")
+
+
+def _continuous(settings: CaptureSettings, after: Bookmark | None) -> Frames:
+    is_demo = settings.kind == "demo"
+    with lit(settings), closing(_open(settings, after)) as frames:
+        for _ in range(0 if is_demo else settings.warmup_frames):
+            next(frames)
+        # Cameras offer only a few rates, and streams only their own.
+        yield from _thinned(frames, 1 / settings.fps if settings.fps and not is_demo else None)
+
+
+def _at_intervals(settings: CaptureSettings, interval: float, after: Bookmark | None) -> Frames:
+    """Keep reading between the readings, or the driver would hand out old frames."""
+    with closing(_open(settings, after)) as frames:
+        for _ in _thinned(frames, interval):
+            with lit(settings):
+                frame = next(islice(frames, settings.warmup_frames, None))
+            yield frame
+
+
+def _resting_between(settings: CaptureSettings, interval: float) -> Frames:
+    while True:
+        due = time.monotonic() + interval
+        with lit(settings), closing(_open(settings)) as frames:
+            frame = next(islice(frames, settings.warmup_frames, None))
+        yield frame
+        time.sleep(max(due - time.monotonic(), 0))
+
+
+def _thinned(frames: Frames, period: float | None) -> Frames:
+    """Yield a frame every `period` seconds of the source's time, or all of them."""
+    due = -math.inf
+    with closing(frames):
+        for frame in frames:
+            # A camera that runs at just this rate jitters, and must not lose its early frames.
+            if period is None or frame.seconds >= due - min(period / 2, 0.015):
+                yield frame
+                if period:
+                    due = due + period if frame.seconds < due + period else frame.seconds + period

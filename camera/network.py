@@ -1,0 +1,33 @@
+"""RTSP and HTTP cameras, through OpenCV's FFmpeg."""
+
+import time
+
+import cv2
+
+from camera.errors import SourceError
+from camera.frames import Frame, Frames, check_size
+from camera.settings import CaptureSettings
+from camera.urls import usable_url
+from camera.video import silence_opencv, size_of
+
+OPEN_SECONDS = 10  # FFmpeg waits for a key frame, and some cameras send one only every few seconds
+
+
+def network_frames(settings: CaptureSettings) -> Frames:
+    silence_opencv()
+    options = [
+        *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, OPEN_SECONDS * 1000),
+        *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, round(settings.stall_seconds * 1000)),
+        *(cv2.CAP_PROP_N_THREADS, 1),  # each further decoding thread holds a frame back
+    ]
+    # With no back end named, OpenCV prints a failing address, password and all.
+    capture = cv2.VideoCapture(usable_url(settings.source or ""), cv2.CAP_FFMPEG, options)
+    try:
+        if not capture.isOpened():
+            raise SourceError(f"cannot open {settings.label}; check its address, password and network")
+        check_size(*size_of(capture), settings.label)
+        while (picture := capture.read()[1]) is not None:
+            yield Frame(picture, time.monotonic())
+        raise SourceError(f"{settings.label} stopped sending; check the camera and the network")
+    finally:
+        capture.release()

@@ -1,0 +1,66 @@
+"""Files and the demo, played as a camera would give them."""
+
+import time
+from collections.abc import Callable
+from itertools import count
+
+import cv2
+
+from camera.demo import DemoScene
+from camera.errors import SourceError
+from camera.files import Recording
+from camera.frames import Bookmark, Frame, Frames
+from camera.settings import DEFAULT_FPS, CaptureSettings
+
+DEMO_EXPOSURE_MS = 10  # the exposure at which the demo is lit as it is drawn
+
+
+def file_frames(
+    settings: CaptureSettings, after: Bookmark | None, on_bad: Callable[[SourceError], None]
+) -> Frames:
+    """Play a file or folder from its start, or from after a bookmark. Media time runs on through a loop."""
+    pace = _Pace()
+    seconds, start = (after.seconds, after.place + 1) if after else (None, 0)
+    while True:
+        recording = Recording(settings.source or "", settings.fps, on_bad, start)
+        speed = (settings.fps or recording.fps) / recording.fps
+        # Pictures have no rate of their own to keep to.
+        paced = recording.video or settings.fps or not settings.every_frame
+        offset = None
+        for _, frame in recording:
+            if offset is None:
+                offset = 0.0 if seconds is None else seconds + 1 / recording.fps - frame.seconds
+            seconds = frame.seconds + offset
+            if paced:
+                pace.wait_for(seconds / speed)
+            yield Frame(frame.picture, seconds, frame.place)
+        if not settings.loop or (offset is None and start == 0):
+            return
+        start = 0
+
+
+def demo_frames(settings: CaptureSettings, after: Bookmark | None) -> Frames:
+    """Play the demo. Frame n shows the scene at n / fps seconds."""
+    scene, pace, fps = DemoScene(), _Pace(), settings.fps or DEFAULT_FPS
+    brightness = (settings.exposure or DEMO_EXPOSURE_MS) / DEMO_EXPOSURE_MS * (settings.gain or 1)
+    for place in count(round(after.seconds * fps) + 1 if after else 0):
+        picture = scene.picture(place / fps)
+        if brightness != 1:
+            picture = cv2.convertScaleAbs(picture, alpha=brightness)
+        if settings.size and settings.size != picture.shape[1::-1]:
+            picture = cv2.resize(picture, settings.size, interpolation=cv2.INTER_AREA)
+        pace.wait_for(place / fps)
+        yield Frame(picture, place / fps, place)
+
+
+class _Pace:
+    SLACK_SECONDS = 0.05  # small delays are made up for; after a longer one there is no rush to catch up
+
+    def __init__(self) -> None:
+        self._origin: float | None = None
+
+    def wait_for(self, seconds: float) -> None:
+        origin_now = time.monotonic() - seconds
+        if self._origin is None or origin_now > self._origin + self.SLACK_SECONDS:
+            self._origin = origin_now
+        time.sleep(max(self._origin - origin_now, 0))

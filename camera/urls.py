@@ -1,0 +1,39 @@
+"""Camera addresses, whose passwords must reach the camera and nothing else."""
+
+import os
+import re
+from urllib.parse import quote
+
+from camera.errors import SourceError
+
+SCHEMES = ("rtsp", "rtsps", "http", "https")
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+# People paste passwords unescaped, so one runs to the last "@", unless it looks like a port and a path.
+CREDENTIALS = re.compile(r"(?P<user>\w+://[^:/]*:)(?!\d+/)(?P<password>.*)(?P<rest>@[^@]*)", re.DOTALL)
+
+
+def public_name(url: str) -> str:
+    """Return the scheme and host alone: cameras take passwords in the path and the query too."""
+    scheme, _, rest = url.partition("://")
+    if credentials := CREDENTIALS.fullmatch(url):
+        rest = credentials["rest"][1:]
+    elif "@" in rest:  # no telling where the host begins
+        rest = "..."
+    return f"{scheme}://{re.split(r'[/?#]', rest)[0]}"
+
+
+def usable_url(url: str) -> str:
+    """Return the address with its password escaped and each ${NAME} taken from the environment."""
+    scheme, _, rest = url.partition("://")
+    if scheme.lower() not in SCHEMES:
+        raise SourceError(f"cannot read {public_name(url)}; give an rtsp or http address")
+    url = f"{scheme.lower()}://{rest}"
+    if credentials := CREDENTIALS.fullmatch(url):
+        password = credentials["password"]
+        if not VARIABLE.fullmatch(password):
+            password = quote(password, safe="%")
+        url = credentials["user"] + password + credentials["rest"]
+    try:
+        return VARIABLE.sub(lambda name: quote(os.environ[name[1]], safe=""), url)
+    except KeyError as error:
+        raise SourceError(f"the address of {public_name(url)} needs {error}; set that variable") from None
