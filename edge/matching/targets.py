@@ -82,3 +82,9 @@ def _window(last: Sequence[Match], *limits: Region) -> Region | None:
     height = min(int(max(ys) + margin), *(y + h for _, y, _, h in limits)) - top
     worthwhile = min(width, height) > 0 and 2 * width * height < min(w * h for _, _, w, h in limits)
     return (left, top, width, height) if worthwhile else None
+
+
+def compile_kernels() -> None:
+    """Compile, or load from the cache, all that teaching and finding a shape needs."""
+    square = np.pad(np.full((24, 24), 255, np.uint8), 8)
+    ShapeModel.from_picture(square).find(square)
