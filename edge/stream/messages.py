@@ -17,6 +17,11 @@ def topic_of(*parts: str) -> str:
     return "".join(f"{part}/" for part in parts)
 
 
+def key_of(message: Message) -> tuple[str, str]:
+    """Return what tells one received topic from another, among several services."""
+    return message["endpoint"], message["topic"]
+
+
 def full_endpoint(endpoint: str) -> str:
     """Return "tcp://HOST:PORT" for a bare "HOST" or "HOST:PORT"."""
     if "://" not in endpoint:

@@ -12,7 +12,15 @@ import zmq
 
 from edge.errors import InputError
 from edge.settings import DEFAULT_ENDPOINT
-from edge.stream.messages import REPEAT_SECONDS, VERSION, Message, full_endpoint, port_is_possible, tune
+from edge.stream.messages import (
+    REPEAT_SECONDS,
+    VERSION,
+    Message,
+    full_endpoint,
+    key_of,
+    port_is_possible,
+    tune,
+)
 
 SILENCE_SECONDS = 3 * REPEAT_SECONDS  # two repeats may go missing before a topic counts as lost
 MAX_MESSAGE_BYTES = 64_000_000  # a preview of the largest frame is a third of this
@@ -131,18 +139,18 @@ class Subscription:
                 continue
             message["endpoint"] = self._endpoint_of[socket]
             if message["topic"].startswith(("value/", "status/")):
-                key = message["endpoint"], message["topic"]
+                key = key_of(message)
                 self._repeated.pop(key, None)
                 self._repeated[key] = time.monotonic(), dict(message)
             messages.append(message)
         return messages
 
     def _catch_up(self) -> None:
-        newest = {(message["endpoint"], message["topic"]): message for message in self._waiting}
+        newest = {key_of(message): message for message in self._waiting}
         give_up, patience = time.monotonic() + MAX_CATCH_UP_SECONDS, 0.0
         while time.monotonic() < give_up and (messages := self._take(patience)):
             for message in messages:
-                key = message["endpoint"], message["topic"]
+                key = key_of(message)
                 if key in newest:
                     patience = CATCH_UP_SECONDS
                 newest[key] = message

@@ -1,0 +1,66 @@
+"""A stand-in for `rpicam-vid`: its flags, its defaults and its padded rows.
+
+It shows the brightness in the file `scene` beside it, and hangs for as long as that file says "hang".
+"""
+
+import argparse
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+HERE = Path(sys.argv[0]).parent
+LISTING = """Available cameras
+-----------------
+0 : imx219 [3280x2464 10-bit RGGB] (/base/soc/i2c0mux/i2c@1/imx219@10)
+    Modes: 'SRGGB10_CSI2P' : 640x480 [206.65 fps - (1000, 752)/1280x960 crop]"""
+
+
+def install(folder, monkeypatch, scene="100"):
+    """Put the stand-in on the PATH, and return its scene file."""
+    program = folder / "rpicam-vid"
+    program.write_text(f"#!{sys.executable}\n{Path(__file__).read_text()}")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+    (folder / "scene").write_text(scene)
+    return folder / "scene"
+
+
+def main():
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    for flag in ("--nopreview", "--flush", "--list-cameras"):
+        parser.add_argument(flag, action="store_true")
+    for flag, default in {"camera": 0, "width": 640, "height": 480, "timeout": 5000, "verbose": 1}.items():
+        parser.add_argument(f"--{flag}", type=int, default=default)
+    for flag in ("--framerate", "--gain", "--shutter", "--lens-position"):
+        parser.add_argument(flag, type=float)
+    parser.add_argument("--autofocus-mode", choices=("default", "manual", "auto", "continuous"))
+    parser.add_argument("--codec", default="h264")
+    parser.add_argument("--output")
+    args = parser.parse_args()
+    if args.list_cameras:
+        return print(LISTING)
+    with (HERE / "starts").open("a") as starts:
+        print(json.dumps(vars(args) | {"pid": os.getpid()}), file=starts)
+    if args.camera:
+        sys.exit("ERROR: *** selected camera is not available ***")
+    assert (args.codec, args.output, args.timeout, args.flush, args.height % 2) == ("yuv420", "-", 0, True, 0)
+    stride = -(-args.width // 128) * 128
+
+    def plane(left, right, shrink):
+        half = args.width // shrink // 2
+        return bytes([left] * half + [right] * half).ljust(stride // shrink, b"\0") * (args.height // shrink)
+
+    while (scene := (HERE / "scene").read_text()) != "hang":
+        # Grey on the left, pure red on the right.
+        sys.stdout.buffer.write(plane(int(scene or 0), 76, 1) + plane(128, 85, 2) + plane(128, 255, 2))
+        sys.stdout.buffer.flush()
+        time.sleep(1 / (args.framerate or 30))
+    while True:
+        print("ERROR: Device timeout detected, attempting a restart!!!", file=sys.stderr, flush=True)
+        time.sleep(0.5)
+
+
+if __name__ == "__main__":
+    main()
