@@ -1,0 +1,40 @@
+"""Applies a field's `decimals` to what was read."""
+
+import re
+from dataclasses import replace
+
+from edge.digits.text import parse_value
+from edge.results import Reading
+
+
+def with_decimals(reading: Reading, decimals: int | None, decimal_mark: str | None) -> Reading:
+    """Place a point that was not seen, and settle what "1,000" is worth.
+
+    A point that was seen in another place stays there, for the rules to reject.
+    """
+    text = reading.text
+    if decimals is None or ":" in text:
+        return reading
+    mark, tail = _last_mark(text)
+    if not mark and 0 < decimals <= count_digits(text):
+        mark = decimal_mark or "."
+        text = text[:-decimals] + mark + text[-decimals:]
+    elif decimals == 0 and mark == "," and decimal_mark is None and len(tail) == 3:
+        mark = "."
+    elif not mark or len(tail) != decimals:
+        return reading
+    return replace(reading, text=text, value=parse_value(text, mark))
+
+
+def count_digits(text: str) -> int:
+    return sum(map(str.isdigit, text))
+
+
+def count_decimals(reading: Reading) -> int:
+    return 0 if isinstance(reading.value, int) else len(_last_mark(reading.text)[1])
+
+
+def _last_mark(text: str) -> tuple[str, str]:
+    """Return the last point or comma and the digits after it."""
+    found = re.search(r"([.,])(\d*)$", text)
+    return (found[1], found[2]) if found else ("", "")

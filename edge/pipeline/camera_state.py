@@ -1,0 +1,104 @@
+"""One camera over time: hands out hints, takes outcomes, gives values. It does no I/O and reads no clock."""
+
+import math
+from collections import deque
+
+from edge.fields.field import Field
+from edge.pipeline.outcome import TARGETS, Hints, Memory, Outcome
+from edge.results import Match, Value
+from edge.settings import CameraSettings
+
+FULL_SEARCH_EVERY = 0.35  # seconds, so that a new part shows within half a second with frames in flight
+USUAL_PERIOD = 1 / 30
+GAPS_REMEMBERED = 3  # the period is the shortest of them, so that a stall is not taken for a slow camera
+MOST_PERIODS_A_FRAME = 3  # and the frame after a stall is no more evidence than this
+
+
+class CameraState:
+    """`period` is the time between frames, where it is known before the second one arrives.
+
+    Every `seconds` is the source's time. `captured_ns` is Unix time, and is only passed on.
+    """
+
+    def __init__(self, settings: CameraSettings, period: float | None = None) -> None:
+        self.settings = settings
+        self.fields = {field.name: Field(field) for field in settings.fields}
+        self.seconds = 0.0  # the source's time that has passed, which never runs backwards
+        self._first_period = (
+            settings.interval or period or (1 / settings.fps if settings.fps else USUAL_PERIOD)
+        )
+        self._gaps: deque[float] = deque(maxlen=GAPS_REMEMBERED)
+        self._last_stamp: float | None = None
+        self._memories: dict[str, Memory] = {}
+        self._matches: tuple[Match, ...] = ()
+        self._searched_at = -math.inf
+
+    def hints(self, seconds: float) -> Hints:
+        """Return the hints for a frame that is about to be worked on."""
+        settled = [name for name, field in self.fields.items() if field.settled]
+        if len(settled) == len(self.fields):
+            settled.append(TARGETS)
+        recent = 0 <= seconds - self._searched_at < FULL_SEARCH_EVERY
+        return Hints(
+            {name: self._memories[name] for name in settled if name in self._memories},
+            self._matches if recent and self._matches else None,
+            next((field.place for field in self.fields.values() if field.place), None),
+        )
+
+    def take(self, outcome: Outcome, seconds: float, captured_ns: int) -> list[Value]:
+        """Take the outcomes in frame order, gaps allowed. Return the values that changed."""
+        elapsed, period = self._advance(seconds)
+        self._memories |= outcome.memories
+        self._matches = outcome.matches
+        if outcome.searched_all:
+            self._searched_at = seconds
+        else:
+            self._memories.pop(TARGETS, None)
+        return [
+            field.value
+            for name, field in self.fields.items()
+            if name in outcome.sightings
+            and field.see(
+                outcome.sightings[name], self.seconds, elapsed, period, captured_ns, name in outcome.memories
+            )
+        ]
+
+    def values(self) -> list[Value]:
+        """Return every field's value as it stands."""
+        return [field.value for field in self.fields.values()]
+
+    def lose(self, reason: str, captured_ns: int) -> list[Value]:
+        """Note that no pictures come. Return the values that changed."""
+        self._forget_pictures()
+        return [field.value for field in self.fields.values() if field.lose(reason, captured_ns)]
+
+    def reconfigure(self, settings: CameraSettings) -> None:
+        """Take new settings. Outcomes that were worked out under the old ones must not follow.
+
+        A field goes on counting its changes, and keeps its last good value unless it reads another thing.
+        """
+        before, self.fields = self.fields, {}
+        for wanted in settings.fields:
+            old = before.get(wanted.name)
+            if old and old.settings == wanted:
+                self.fields[wanted.name] = old
+                continue
+            self.fields[wanted.name] = new = Field(wanted, old.value.change + 1 if old else 0)
+            if old and (old.settings.digits, old.settings.decimals) == (wanted.digits, wanted.decimals):
+                new.last_good = old.last_good
+        self.settings = settings
+        self._forget_pictures()
+
+    def _forget_pictures(self) -> None:
+        self._memories, self._matches = {}, ()
+
+    def _advance(self, stamp: float) -> tuple[float, float]:
+        """Return the time that a frame stands for, and the usual time between frames."""
+        gap = stamp - self._last_stamp if self._last_stamp is not None else 0.0
+        self._last_stamp = stamp
+        if gap > 0:
+            self._gaps.append(gap)
+        period = min(self._gaps, default=self._first_period)
+        gap = gap if gap > 0 else period  # the first frame, or a file that starts again
+        self.seconds += gap
+        return min(gap, MOST_PERIODS_A_FRAME * period), period
