@@ -22,6 +22,7 @@ class Frame:
     picture: np.ndarray  # uint8, (h, w) grey or (h, w, 3) BGR
     seconds: float  # the source's time: media time for a file, the monotonic clock for a camera
     place: int = 0  # in its file or folder
+    period: float | None = None  # the media time between a file's frames
 
 
 Frames = Generator[Frame, None, None]  # closing it releases the source

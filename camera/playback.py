@@ -1,5 +1,6 @@
 """Files and the demo, played as a camera would give them."""
 
+import math
 import time
 from collections.abc import Callable
 from itertools import count
@@ -33,7 +34,8 @@ def file_frames(
             seconds = frame.seconds + offset
             if paced:
                 pace.wait_for(seconds / speed)
-            yield Frame(frame.picture, seconds, frame.place)
+            yield Frame(frame.picture, seconds, frame.place, 1 / recording.fps)
+            pace.rest(1 / recording.fps / speed)
         if not settings.loop or (offset is None and start == 0):
             return
         start = 0
@@ -51,16 +53,23 @@ def demo_frames(settings: CaptureSettings, after: Bookmark | None) -> Frames:
             picture = cv2.resize(picture, settings.size, interpolation=cv2.INTER_AREA)
         pace.wait_for(place / fps)
         yield Frame(picture, place / fps, place)
+        pace.rest(1 / fps)
 
 
 class _Pace:
     SLACK_SECONDS = 0.05  # small delays are made up for; after a longer one there is no rush to catch up
+    REST_SECONDS = 0.015
 
     def __init__(self) -> None:
-        self._origin: float | None = None
+        self._origin = self._due = -math.inf
 
     def wait_for(self, seconds: float) -> None:
-        origin_now = time.monotonic() - seconds
-        if self._origin is None or origin_now > self._origin + self.SLACK_SECONDS:
-            self._origin = origin_now
-        time.sleep(max(self._origin - origin_now, 0))
+        now = time.monotonic()
+        if now > self._origin + seconds + self.SLACK_SECONDS:
+            self._origin = now - seconds
+        self._due = self._origin + seconds
+        time.sleep(max(self._due - now, 0))
+
+    def rest(self, period: float) -> None:
+        """Leave the CPU to the frame that was just sent, before making the next."""
+        time.sleep(max(self._due + min(period / 2, self.REST_SECONDS) - time.monotonic(), 0))

@@ -64,6 +64,7 @@ def _write_lines(args: argparse.Namespace) -> None:
     except OSError as error:
         raise InputError(f"cannot write {args.output}: {error.strerror}; choose another file") from None
     with output as file, open_subscription(args, topics) as subscription:
+        messages: Iterator[Message]
         if args.every:
             messages = (message for _, batch in _batches(subscription, args, args.every) for message in batch)
         else:

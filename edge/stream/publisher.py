@@ -84,7 +84,8 @@ class Publisher:
                     f"{endpoint} is in use; stop the other service, or give --bind another port"
                 ) from None
             raise InputError(
-                f"cannot bind {endpoint}: {zmq.strerror(error.errno or 0)}; give --bind an address of this machine,"
+                f"cannot bind {endpoint}: {zmq.strerror(error.errno or 0)};"
+                " give --bind an address of this machine,"
                 " such as tcp://127.0.0.1:5555, or tcp://0.0.0.0:5555 for all of them"
             ) from None
         return self.socket.getsockopt_string(zmq.LAST_ENDPOINT)
@@ -98,7 +99,8 @@ class Publisher:
         self.socket.curve_publickey, self.socket.curve_secretkey = load_key_pair(settings.secret_key)
         self.socket.curve_server = True
         # Without an authenticator libzmq would encrypt, and let every client in.
-        clients = _Clients({load_public_key(path) for path in settings.client_keys})
+        folders = [path.glob("*.key") if path.is_dir() else [path] for path in settings.client_keys]
+        clients = _Clients({load_public_key(file) for files in folders for file in files})
         self._authenticator = ThreadAuthenticator(self._context)
         self._authenticator.configure_curve_callback("*", clients)
         self._authenticator.start()

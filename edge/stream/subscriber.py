@@ -114,7 +114,7 @@ class Subscription:
 
     def _connect(self, endpoint: str, topics: list[str], keys: tuple[bytes, bytes, bytes] | None) -> None:
         # A socket for each service, since their cameras may have the same names.
-        socket = zmq.Context.instance().socket(zmq.SUB)
+        socket: zmq.Socket = zmq.Context.instance().socket(zmq.SUB)
         self._endpoint_of[socket] = endpoint
         tune(socket, endpoint)
         socket.maxmsgsize = MAX_MESSAGE_BYTES

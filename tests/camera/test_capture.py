@@ -68,7 +68,7 @@ def test_a_bad_picture_is_reported_and_the_rest_are_played(tmp_path):
 
 def test_a_loop_over_nothing_readable_ends(tmp_path):
     (tmp_path / "a.png").touch()
-    assert take(1, tmp_path, on_bad=list().append, loop=True) == []
+    assert take(1, tmp_path, on_bad=[].append, loop=True) == []
 
 
 def test_rotate_turns_counter_clockwise():

@@ -1,0 +1,161 @@
+"""The supervisor's end of the console's one private channel. `console_client` is the other end."""
+
+import errno
+import ipaddress
+import logging
+import secrets
+import socket
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from edge.errors import InputError
+from edge.service.configuration import Configuration
+from edge.service.feed import Feed
+from edge.service.jobs import Answer, JobWorker
+from edge.service.process import Child, Poller
+from edge.service.protocol import Done, Failed, Job, Ready
+from edge.settings import Config
+from edge.stream.messages import Message
+
+DEFAULT_PORT = 8080
+MAX_BACKLOG_BYTES = 256_000  # a console that is further behind misses messages, which are repeated anyway
+FRAME_WAIT_SECONDS = 1.0
+
+
+class Setup(NamedTuple):
+    listener: int
+    token: str | None
+    config: Config
+    config_path: Path | None
+    config_text: str
+
+
+class Reply(NamedTuple):
+    ticket: int
+    reply: Done | Failed
+
+
+class Loan(NamedTuple):
+    """A frame, still in its slot, with the result that came from it. It is given back at once."""
+
+    camera: str
+    slot: int
+    shape: tuple[int, ...]
+    result: Message
+
+
+class FrameRequest(NamedTuple):
+    ticket: int
+    after: int | None
+    deadline: float
+
+
+def listen(address: str) -> socket.socket:
+    """Open the console's port here, so that an error is immediate and a restart keeps the address."""
+    host, colon, port = address.rpartition(":")
+    if (not colon and not port.isdecimal()) or port.endswith("]"):
+        host, port = address, str(DEFAULT_PORT)
+    if not port.isdecimal() or int(port) > 65535:
+        raise InputError(f"{address} is no address for the console; give HOST:PORT, such as 0.0.0.0:8080")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host.strip("[]") or "127.0.0.1", int(port)), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"the console's address {address} is in use; give --web another port") from None
+        raise InputError(f"cannot listen on {address}; give --web an address of this machine") from None
+
+
+class Console(Child):
+    def __init__(
+        self,
+        entry: str,
+        listener: socket.socket,
+        poller: Poller,
+        feeds: Sequence[Feed],
+        jobs: JobWorker,
+        configuration: Configuration,
+        reload: Callable[[str, Answer], None],
+    ) -> None:
+        super().__init__("console", poller)
+        self._entry, self._listener, self._jobs = entry, listener, jobs
+        self._configuration, self._reload = configuration, reload
+        self._feeds = {feed.settings.name: feed for feed in feeds}
+        is_local = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+        self._token = None if is_local else secrets.token_urlsafe(18)
+        self._is_announced = self._wants_results = False
+        self._life = 0  # so that an answer never reaches a console that was started later
+        self._lent: dict[str, int] = {}
+        self._requests: dict[str, list[FrameRequest]] = {}
+
+    def tick(self, now: float) -> None:
+        if self.may_start:
+            current = self._configuration
+            setup = Setup(self._listener.fileno(), self._token, current.config, current.path, current.text)
+            slots = [slot for feed in self._feeds.values() for slot in feed.capture.slots]
+            self.start("edge.service.console_client:main", (self._entry, setup), [setup.listener, *slots])
+        for camera, requests in self._requests.items():
+            self._requests[camera] = [request for request in requests if request.deadline > now]
+            for request in requests:
+                if request.deadline <= now:
+                    self.send(Reply(request.ticket, Done(None)))
+        self.check(now)
+
+    def forward(self, message: Message) -> None:
+        wanted = ("value/", "status/", "result/") if self._wants_results else ("value/", "status/")
+        if message["topic"].startswith(wanted) and self.backlog_bytes < MAX_BACKLOG_BYTES:
+            self.send(message)
+
+    def lend_frames(self) -> None:
+        """Answer the requests that a frame is there for. One loan a camera, so a stall holds one slot."""
+        for camera, requests in self._requests.items():
+            feed = self._feeds[camera]
+            if not requests or camera in self._lent or feed.latest is None:
+                continue
+            frame, result = feed.latest
+            if request := next((request for request in requests if request.after != frame.number), None):
+                requests.remove(request)
+                self._lent[camera] = frame.slot
+                feed.capture.hold(frame.slot)
+                self.send(Reply(request.ticket, Done(Loan(camera, frame.slot, frame.shape, result))))
+
+    def on_message(self, message: Any) -> None:
+        match message:
+            case Ready():
+                self._announce()
+            case ("results", wanted):
+                self._wants_results = wanted
+            case ("frame", ticket, camera, after):
+                request = FrameRequest(ticket, after, time.monotonic() + FRAME_WAIT_SECONDS)
+                self._requests.setdefault(camera, []).append(request)
+            case ("give back", camera):
+                self.failures = 0
+                self._feeds[camera].capture.release(self._lent.pop(camera))
+            case ("reload", ticket, text):
+                self._reload(text, self._answerer(ticket))
+            case ("job", ticket, entry, arguments):
+                self._jobs.submit(Job(entry, arguments), self._answerer(ticket))
+            case Failed(error):
+                raise InputError(error)
+
+    def on_death(self, cause: str) -> None:
+        for camera, slot in self._lent.items():
+            self._feeds[camera].capture.release(slot)
+        self._lent, self._requests, self._wants_results = {}, {}, False
+        self._life += 1
+
+    def _answerer(self, ticket: int) -> Answer:
+        life = self._life
+        return lambda reply: self.send(Reply(ticket, reply)) if life == self._life else None
+
+    def _announce(self) -> None:
+        host, port = self._listener.getsockname()[:2]
+        if ipaddress.ip_address(host).is_unspecified:
+            name = socket.gethostname()
+            host = name if "." in name else f"{name}.local"
+        if not self._is_announced:
+            query = f"?token={self._token}" if self._token else ""
+            logging.info("console at http://%s:%d/%s", f"[{host}]" if ":" in host else host, port, query)
+        self._is_announced = True

@@ -1,0 +1,88 @@
+"""The worker process: frame and hints in, outcome out. It keeps nothing of a frame."""
+
+import logging
+from collections.abc import Callable, Iterable
+from pkgutil import resolve_name
+from typing import Any
+
+import cv2
+import numpy as np
+from numba.core import event
+
+from camera.errors import SourceError
+from camera.slots import Slots
+from edge.errors import InputError
+from edge.service.link import Link
+from edge.service.protocol import Compiling, Configure, Done, Failed, Ready
+from edge.settings import CameraSettings
+
+PREVIEW_QUALITY = 75
+
+
+def run_frames(link: Link, pipeline_entry: str, cameras: tuple[CameraSettings, ...]) -> None:
+    event.register("numba:compile", _CompileNotice(link))
+    slots = Slots()
+    loaded = _attempt(load_pipelines, pipeline_entry, cameras)
+    link.send(loaded if isinstance(loaded, Failed) else Ready())
+    while True:
+        task = link.receive()
+        if isinstance(task, Configure):
+            loaded = _attempt(load_pipelines, pipeline_entry, task.cameras)
+        elif isinstance(loaded, Failed):
+            link.send(loaded)
+        else:
+            picture = slots.view(task.slot, task.shape)
+            reply = _attempt(loaded.outcome[task.camera].process, picture, task.hints)
+            if task.wants_preview and isinstance(reply, Done):
+                reply = Done(reply.outcome, _jpeg(picture))
+            link.send(reply)
+
+
+def run_jobs(link: Link) -> None:
+    while True:
+        job = link.receive()
+        link.send(_attempt(lambda job: resolve_name(job.entry)(*job.arguments), job))
+
+
+def load_pipelines(pipeline_entry: str, cameras: Iterable[CameraSettings]) -> dict[str, Any]:
+    pipelines = {camera.name: resolve_name(pipeline_entry)(camera) for camera in cameras}
+    for pipeline in pipelines.values():
+        pipeline.warm_up()
+    return pipelines
+
+
+def try_pipelines(pipeline_entry: str, cameras: Iterable[CameraSettings]) -> None:
+    """Raise what a worker would with these settings, and leave their kernels in the cache for it."""
+    load_pipelines(pipeline_entry, cameras)
+
+
+_reported: set[type] = set()
+
+
+def _attempt(work: Callable[..., Any], *arguments: Any) -> Done | Failed:
+    try:
+        return Done(work(*arguments))
+    except (InputError, SourceError) as error:
+        return Failed(str(error))
+    except Exception as error:  # a fault that one frame sets off must not cost the frames after it
+        if type(error) not in _reported:
+            _reported.add(type(error))
+            logging.exception("this is a fault in edge-digits; please report it")
+        return Failed(" ".join(f"{type(error).__name__}: {error}".split()))
+
+
+def _jpeg(picture: np.ndarray) -> bytes:
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1].tobytes()
+
+
+class _CompileNotice(event.Listener):
+    """numba tells its listeners of a real compilation, and not of a load from the cache."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def on_start(self, _: object) -> None:
+        self._link.send(Compiling())
+
+    def on_end(self, _: object) -> None:
+        pass

@@ -1,0 +1,93 @@
+"""The supervisor's end of the workers, and which frame each gets next."""
+
+import logging
+import math
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from edge.errors import InputError
+from edge.service.feed import Feed, Shot
+from edge.service.process import Child, Poller
+from edge.service.protocol import Compiling, Configure, Done, Failed, Ready
+
+START_SECONDS = 900.0  # a first start on a slow Pi compiles for minutes
+FRAME_SECONDS = 60.0  # a frame of the largest size, on the same Pi
+
+
+class Pool:
+    def __init__(self, count: int, feeds: Sequence[Feed], poller: Poller, pipeline_entry: str) -> None:
+        self.feeds, self.pipeline_entry = list(feeds), pipeline_entry
+        self.workers = [Worker(self, poller) for _ in range(count)]
+        self.has_been_ready = self.is_compiling = False
+        self.restarts = 0
+
+    def tick(self, now: float) -> None:
+        # The first worker fills the kernel cache alone, and the others then load from it.
+        for worker in self.workers if self.has_been_ready else self.workers[:1]:
+            worker.tick(now)
+
+    def dispatch(self) -> None:
+        """Give each idle worker a frame, from the camera that has waited longest for its turn."""
+        for worker in self.workers:
+            if not worker.is_idle:
+                continue
+            feed = next((feed for feed in self.feeds if feed.has_work), None)
+            if feed is None:
+                return
+            self.feeds.remove(feed)
+            self.feeds.append(feed)
+            worker.give(feed)
+
+    def configure(self) -> None:
+        for worker in self.workers:
+            worker.send(Configure(tuple(feed.settings for feed in self.feeds)))
+
+
+class Worker(Child):
+    def __init__(self, pool: Pool, poller: Poller) -> None:
+        super().__init__("worker", poller)
+        self._pool = pool
+        self._is_ready = False
+        self._work: tuple[Feed, Shot] | None = None
+
+    @property
+    def is_idle(self) -> bool:
+        return self._is_ready and self._work is None
+
+    def tick(self, now: float) -> None:
+        if self.may_start:
+            feeds = self._pool.feeds
+            arguments = self._pool.pipeline_entry, tuple(feed.settings for feed in feeds)
+            slots = [slot for feed in feeds for slot in feed.capture.slots]
+            self.start("edge.service.worker_main:run_frames", arguments, slots)
+            self.deadline = now + START_SECONDS
+        self.check(now)
+
+    def give(self, feed: Feed) -> None:
+        shot, task = feed.next_task()
+        self.send(task)
+        self._work, self.deadline = (feed, shot), time.monotonic() + FRAME_SECONDS
+
+    def on_message(self, message: Any) -> None:
+        match message:
+            case Done() | Failed() if self._work:
+                (feed, shot), self._work, self.deadline = self._work, None, math.inf
+                feed.finish(shot, message)
+            case Compiling():
+                self._pool.is_compiling = True
+                self.deadline = time.monotonic() + START_SECONDS
+            case Ready():
+                self._is_ready = self._pool.has_been_ready = True
+                self.failures, self.deadline = 0, math.inf
+            case Failed(error):
+                if not self._pool.has_been_ready:
+                    raise InputError(error)
+                logging.error("%s", error)  # a model has gone bad since the start, and may be put back
+                self.fail("cannot load its models")
+
+    def on_death(self, cause: str) -> None:
+        work, self._work, self._is_ready = self._work, None, False
+        self._pool.restarts += 1
+        if work:
+            work[0].crashed(work[1])
