@@ -1,0 +1,206 @@
+"""The one finder of the glyph methods: from a picture to the numbers in it.
+
+From the coarsest level of a pyramid down, blobs that fit a rotated edge template seed rows. Each row is cut
+out level, spelt, and fitted to its digits until it holds still. What has been read is not looked at again.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+import numpy as np
+
+from edge.digits.glyphs import blobs
+from edge.digits.glyphs.edge_templates import EdgeTemplates
+from edge.digits.glyphs.normalise import normalise_spans
+from edge.digits.glyphs.rows import (
+    HEIGHT,
+    MIDDLE,
+    Row,
+    fit_row,
+    in_range,
+    pyramid_of,
+    row_through,
+    seed_table,
+)
+from edge.digits.glyphs.spelling import CutStrip, Symbol, spell
+from edge.digits.glyphs.words import NEVER_JOINED, digits_of, number_in, words
+from edge.results import Quad, Range
+
+STRIP_WINDOW = 11  # px; wider than the boldest stroke in a strip
+SEED_FIT, LONE_SEED_FIT = 0.84, 0.87
+INK_SHARES = (0.36, 0.6)  # of a row's strength; the second sheds ghost segments and bloom
+MAX_REFITS = 4
+TURNED_OVER_COST = 0.004  # 69 upside down is 69, so the more upright reading wins a near tie
+
+
+@dataclass(frozen=True)
+class Number:
+    row: Row  # the strip in which the symbols were measured
+    symbols: list[Symbol]
+    roughness: float  # of the ground around it, as a share of its contrast
+    is_whole: bool  # a word with a blot in it is kept too, so that no part of it is read later
+
+    @property
+    def digits(self) -> list[Symbol]:
+        return digits_of(self.symbols)
+
+    @property
+    def fit(self) -> float:
+        return fmean(digit.fit for digit in self.digits)
+
+    def quad(self) -> Quad:
+        top, bottom = min(part.top for part in self.symbols), max(part.bottom for part in self.symbols)
+        lean = abs(self.symbols[0].slant) * HEIGHT / 2
+        left, right = self.symbols[0].left - lean, self.symbols[-1].right + lean
+        corners = ((left, top), (right, top), (right, bottom), (left, bottom))
+        a, b, c, d = (self.row.place(column - 0.5, row - 0.5) for column, row in corners)
+        return a, b, c, d
+
+    def fitted_row(self) -> Row:
+        digits, scale = self.digits, self.row.height / HEIGHT
+        table = np.array([(*self.row.place(*digit.middle), digit.height * scale) for digit in digits])
+        x, y, angle, reach, height = fit_row(table, self.row.angle)
+        return Row(x, y, angle, 2 * reach + 0.6 * height, height)
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A row, and what its first seed says of it."""
+
+    row: Row
+    dark: bool
+    paper: float
+    family: str
+
+
+class Finder:
+    def __init__(self, templates: EdgeTemplates, angles: Range) -> None:
+        self._templates, self._angles = templates, (float(angles[0]), float(angles[1]))
+
+    def find(self, grey: np.ndarray, trusting: bool = False) -> list[Number]:
+        """Return the numbers in a grey picture. `trusting` says that there is one, so less proof will do."""
+        pyramid = pyramid_of(grey, blobs.SMALLEST)
+        numbers: list[Number] = []
+        taken = np.empty((0, 6))
+        for level in reversed(range(len(pyramid))):
+            seeds = [self._seeds(pyramid[level], level, dark, taken) for dark in (True, False)]
+            leads = sorted((lead for table in seeds for lead in table), key=lambda lead: -lead.row.length)
+            for lead in leads:
+                if blobs.is_taken(lead.row.x, lead.row.y, taken):
+                    continue
+                for number in self._read_either_way(pyramid, lead):
+                    if is_believable(number, trusting):
+                        row = number.fitted_row()
+                        if not blobs.is_taken(row.x, row.y, taken):
+                            numbers.append(number)
+                            taken = np.vstack((taken, row.box(0.05)))
+        return numbers
+
+    def _seeds(self, grey: np.ndarray, level: int, dark: bool, taken: np.ndarray) -> Iterator[Lead]:
+        scale = 2**level
+        # Strokes wider than 4 px are met on a coarser level, and the finest is where the time goes.
+        ink = blobs.strokes(grey, dark, 7 if level else 5)
+        table, points, spans = blobs.find_blobs(grey, ink, taken, scale)
+        if not len(table):
+            return
+        fits = self._templates.fit(normalise_spans(points, spans, 0.0), self._angles)
+        best = np.arange(len(table)), fits.scores[:, :10].argmax(axis=1)
+        scores = fits.scores[best]
+        free = scores >= fits.scores[:, 10:].max(axis=1, initial=SEED_FIT)
+        seeds = seed_table(points, spans, fits.angles[best], float(scale))
+        # Any bar is a perfect 1, and says least about its row.
+        for first in np.argsort(0.1 * (best[1] == 1) - scores).tolist():
+            if free[first]:
+                *place, members = row_through(seeds, free, first, *self._angles)
+                if members > 1 or scores[first] > LONE_SEED_FIT:
+                    family = self._templates.family_of[fits.templates[first, best[1][first]]]
+                    yield Lead(Row(*place), dark, float(table[first, blobs.PAPER]), family)
+
+    def _read_either_way(self, pyramid: list[np.ndarray], lead: Lead) -> list[Number]:
+        def merit(numbers: list[Number]) -> float:
+            return sum(
+                (digit.fit - 0.8 - TURNED_OVER_COST * (1 - math.cos(math.radians(number.row.angle))))
+                for number in numbers
+                if number.is_whole
+                for digit in number.digits
+            )
+
+        rows = [lead.row]
+        if in_range(lead.row.angle + 180, *self._angles):
+            rows.append(replace(lead.row, angle=lead.row.angle + 180))
+        return max((self._read(pyramid, replace(lead, row=row)) for row in rows), key=merit)
+
+    def _read(self, pyramid: list[np.ndarray], lead: Lead) -> list[Number]:
+        row, family = lead.row, lead.family
+        for _ in range(MAX_REFITS):
+            grey = row.strip(pyramid, lead.paper)
+            ink = blobs.strokes(grey, lead.dark, STRIP_WINDOW)
+            numbers = self._numbers(row, grey, ink, INK_SHARES[0], family)
+            if not numbers:
+                return []
+            symbols = [symbol for number in numbers for symbol in number.symbols]
+            better = replace(numbers[0], symbols=symbols).fitted_row()
+            families = [digit.family for digit in digits_of(symbols) if digit.text != "1"] or [family]
+            usual = max(families, key=families.count)
+            room = min(symbols[0].left, row.columns - symbols[-1].right) / HEIGHT
+            if room > NEVER_JOINED and _agree(row, better) and (usual == "segment") == (family == "segment"):
+                break
+            row, family = better, usual
+        else:
+            return []
+        if not all(number.is_whole for number in numbers) and len(digits_of(symbols)) > 1:
+            second = self._numbers(row, grey, ink, INK_SHARES[1], family)
+            if second and all(number.is_whole for number in second) and _count(second) >= _count(numbers):
+                numbers = second
+        return numbers if in_range(better.angle, *self._angles) else []
+
+    def _numbers(
+        self, row: Row, grey: np.ndarray, ink: np.ndarray, share: float, family: str
+    ) -> list[Number]:
+        """Return the words with digits that lie between the row's ends."""
+        strip = CutStrip.of(ink, share, family)
+        reach = row.length / row.height * HEIGHT / 2
+        numbers = []
+        for word in words(spell(strip, self._templates)):
+            if (
+                digits_of(word)
+                and word[0].left < row.columns / 2 + reach
+                and word[-1].right > row.columns / 2 - reach
+            ):
+                number = number_in(word)
+                symbols = number or word
+                box = (
+                    int(symbols[0].left) - 5,
+                    int(MIDDLE - 0.62 * HEIGHT),
+                    int(symbols[-1].right) + 5,
+                    int(MIDDLE + 0.65 * HEIGHT),
+                )
+                _, deviation = blobs.paper_around(grey, ink, box, strip.strength * 0.4)
+                numbers.append(Number(row, symbols, deviation / max(strip.strength, 1), bool(number)))
+        return numbers
+
+
+def _count(numbers: list[Number]) -> int:
+    return sum(len(number.digits) for number in numbers)
+
+
+def _agree(row: Row, other: Row) -> bool:
+    turn = math.radians(row.angle)
+    aside = (other.x - row.x) * math.sin(turn) + (other.y - row.y) * math.cos(turn)
+    return (
+        abs(other.angle - row.angle) < 4
+        and abs(aside) < 0.12 * row.height
+        and 0.85 < other.height / row.height < 1.15
+    )
+
+
+def is_believable(number: Number, trusting: bool) -> bool:
+    """Say whether a number is more than chance. Any photo has bars, rings and hooks, but few in a row."""
+    if not number.is_whole:
+        return False
+    digits = number.digits
+    proof = sum(0.3 if digit.text == "1" else 1 for digit in digits) + 2 * trusting
+    least_fit, most_roughness = (0.9, 0.1) if proof < 1 else (0.88, 0.16) if proof < 2 else (0.86, 0.3)
+    return number.fit >= least_fit and number.roughness <= most_roughness
