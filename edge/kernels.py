@@ -38,6 +38,10 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     return compiled
 
 
+# For a kernel that allocates no array and is called often by another: it skips counting references.
+leaf_kernel = kernel(_nrt=False)
+
+
 def _private_folder() -> Path:
     """Return a temporary folder that only this user can write: what is cached there will be run."""
     folder = Path(tempfile.gettempdir()) / f"edge-digits-kernels-{os.getuid()}"

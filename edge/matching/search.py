@@ -34,6 +34,9 @@ class Search:
     region: Region | None = None
 
     def __post_init__(self) -> None:
+        for key in ("angles", "scales", "region"):  # a list will do, but searches are hashed
+            if (given := getattr(self, key)) is not None:
+                object.__setattr__(self, key, tuple(given))
         if self.min_score is not None and not 0 < self.min_score <= 1:
             raise InputError(f"min_score is {self.min_score}; give a number above 0 and at most 1")
         if self.max_matches is not None and not 1 <= self.max_matches <= MAX_MATCHES:

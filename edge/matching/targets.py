@@ -10,12 +10,12 @@ from edge import pixels
 from edge.errors import InputError
 from edge.matching.pyramid import Pyramid
 from edge.matching.search import Search
-from edge.matching.shapes.model import ShapeModel
+from edge.matching.shapes.model import ShapeModel, compile_kernels
 from edge.matching.taught import Target
 from edge.modelfile import model_kind
 from edge.results import Match, Region
 
-__all__ = ["Search", "Target", "find_targets", "load_target"]
+__all__ = ["Search", "Target", "compile_kernels", "find_targets", "load_target"]
 
 NEAR_MARGIN = 0.25  # how far a target may move between frames, as a share of its diagonal
 
@@ -82,9 +82,3 @@ def _window(last: Sequence[Match], *limits: Region) -> Region | None:
     height = min(int(max(ys) + margin), *(y + h for _, y, _, h in limits)) - top
     worthwhile = min(width, height) > 0 and 2 * width * height < min(w * h for _, _, w, h in limits)
     return (left, top, width, height) if worthwhile else None
-
-
-def compile_kernels() -> None:
-    """Compile, or load from the cache, all that teaching and finding a shape needs."""
-    square = np.pad(np.full((24, 24), 255, np.uint8), 8)
-    ShapeModel.from_picture(square).find(square)

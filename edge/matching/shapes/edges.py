@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge.matching.pyramid import Layer
-from edge.matching.shapes.refine import edge_distances
+from edge.matching.shapes.refine import AS_TAUGHT, refine
 
 # Gradients are in grey levels a pixel.
 FAINTEST_EDGE = 1.5
@@ -45,10 +45,15 @@ def edge_points(layer: Layer, usable: np.ndarray, noise: float) -> tuple[np.ndar
     strong = max(least, STRONG_SHARE * float(np.quantile(here, 0.98)))
     kept = _hysteresis(pixels.shape, rows, columns, here > strong * WEAK_SHARE, here > strong)
     points = np.stack([columns, rows, nx, ny], axis=1, dtype=np.float32)[kept]
-    distances, found = edge_distances(pixels, points)
-    points[:, :2] = (points[:, :2] + points[:, 2:] * distances[:, None]) * step + origin
-    found &= np.abs(distances) < 1
-    return points[found], float(np.median(here[kept])) if found.any() else 0.0
+    points[:, :2] = points[:, :2] * step + origin
+    if not len(points):
+        return points, 0.0
+    # The search's own measure places them, so that its small biases cancel.
+    distances = refine(*layer, points, AS_TAUGHT, (0.0,) * 4, 0.0, 1, 0, 1.0, 0.0, -2.0)[1][0]
+    found = np.abs(distances) < 1
+    points = points[found]
+    points[:, :2] += points[:, 2:] * distances[found, None] * step
+    return points, float(np.median(here[kept]))
 
 
 def spread_out(points: np.ndarray, count: int, step: float) -> np.ndarray:

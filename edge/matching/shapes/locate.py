@@ -1,161 +1,84 @@
-"""The search from the top of the pyramid to its foot."""
-
-import math
+"""The search, from the top of the pyramid to its foot."""
 
 import numpy as np
 
+from edge.errors import InputError
 from edge.matching.pyramid import Pyramid
-from edge.matching.search import MAX_MATCHES, Search
+from edge.matching.search import Search
 from edge.matching.shapes.overlap import distinct
-from edge.matching.shapes.refine import ANGLE, FIT, POSE_COLUMNS, SCALE, SCORE, SIGN, refine
+from edge.matching.shapes.plan import COARSE_FIT, JUDGED_TOLERANCE, Octave, Plan, Stage, plan_search
+from edge.matching.shapes.refine import FIT, SCORE, WHOLE, refine
 from edge.matching.shapes.scan import scan
-from edge.matching.shapes.template import ROUND, Edges, Template
+from edge.matching.shapes.template import Template
+from edge.pixels import MAX_PIXELS
 
-FULL_TURN = 2 * math.pi
-DEFAULT_MIN_SCORE = 0.55
-SCAN_SHARE = 0.95
-COARSE_FIT = 0.8
-JUDGED_FIT = 0.9
-JUDGED_TOLERANCE = 0.8
-LEVEL_POINTS = 48
-JUDGED_POINTS = 128
-SCALE_STEP = 1.4
-FAINT_SHARE = 0.04
-TRACE = None
-
-Bounds = tuple[float, float, float, float]
-
-
-def least_gradient(edges: Edges) -> float:
-    return max(FAINT_SHARE * edges.contrast, 0.5)
+SIGNS = {"local": 0, "same": 1, "either": 2}
+SCAN_SHARE = 0.95  # of what a part that just reaches `min_score` would score on the top layer
+# A part that is blurred, or a little off in size, has no edge quite where the model has. It is told from
+# a look-alike by all of its outline fitting on the top layer once its size is free. Generated look-alikes
+# reach 0.78 there.
+WHOLE_FIT, WHOLE_SCALE = 0.83, 1.13
+CLEAR_LEAD = 0.2  # in fit; until the last level, a pose gives way only to one that is this much better
 
 
 def locate(template: Template, pyramid: Pyramid, search: Search) -> np.ndarray:
-    min_score = search.min_score or DEFAULT_MIN_SCORE
-    bounds, chosen = _angles(template, search)
-    top = template.top
-    angles = chosen * (FULL_TURN / len(template.rotations))
-    chosen = chosen % len(template.rotations)
-    octaves: dict[int, list[np.ndarray]] = {}
-    for scale in _scales(template, search):
-        layer = pyramid.shrunk(top.step * scale)
-        peaks = scan(
-            layer.pixels,
-            template.rotations,
-            chosen,
-            least_gradient(top),
-            min_score * template.top_score * SCAN_SHARE,
-            2 if search.polarity == "either" else 1,
-            search.polarity == "local",
+    """Return the poses of the template's instances, best first."""
+    plan = plan_search(template, search)
+    if pyramid.grey.size > MAX_PIXELS * (template.top.step * plan.bounds[2]) ** 2:
+        raise InputError("the picture is too large for so small a shape; raise the scales or give a region")
+    found = [_descend(template, pyramid, plan, octave, SIGNS[search.polarity]) for octave in plan.octaves]
+    poses = found[0]
+    if len(found) > 1:
+        poses = np.concatenate(found)
+        everywhere = np.zeros((len(poses), len(template.top.points)), np.float32)
+        poses = _thinned(template, poses, everywhere, template.top.points, -1.0)
+    return poses[(-poses[:, SCORE]).argsort()[: search.max_matches]] if len(poses) > 1 else poses
+
+
+def _descend(template: Template, pyramid: Pyramid, plan: Plan, octave: Octave, signs: int) -> np.ndarray:
+    def fitted(poses: np.ndarray, stage: Stage, least_score: float = -1.0) -> tuple[np.ndarray, np.ndarray]:
+        level, points, faintest, reach, tolerance, least_fit = stage
+        layer = pyramid.level(level)
+        return refine(
+            *layer, points, poses, plan.bounds, faintest, reach, 3, tolerance, least_fit, least_score
         )
-        poses = np.zeros((len(peaks), POSE_COLUMNS))
-        poses[:, :2] = peaks[:, :2] * layer.step + layer.origin
-        poses[:, ANGLE] = angles[peaks[:, 2].astype(int)]
-        poses[:, SCALE] = scale
-        poses[:, SIGN] = 0 if search.polarity == "local" else peaks[:, 3]
-        poses[:, FIT] = peaks[:, 4] / template.top_score
-        if TRACE is not None:
-            TRACE.append(("scan", poses))
-        poses, _ = refine(
-            *layer, top.points, poses, bounds, 1, 1, least_gradient(top), 0.8, min_score * COARSE_FIT, False
-        )
-        if TRACE is not None:
-            TRACE.append(("top", poses))
-        octaves.setdefault(round(math.log2(scale)), []).append(poses)
-    judged = template.levels[template.judge]
-    found, fits = [], []
-    for octave, groups in octaves.items():
-        poses = np.concatenate(groups)
-        for edges in template.levels[: template.judge : -1]:
-            if edges.step < top.step / 1.3:
-                layer = pyramid.level(max(round(math.log2(edges.step)) + octave, 0))
-                poses, _ = refine(
-                    *layer,
-                    edges.points[:LEVEL_POINTS],
-                    poses,
-                    bounds,
-                    2,
-                    1,
-                    least_gradient(edges),
-                    0.9,
-                    min_score * COARSE_FIT,
-                    False,
-                )
-                if TRACE is not None:
-                    TRACE.append((f"s{edges.step:g}", poses))
-        layer = pyramid.level(max(round(math.log2(judged.step)) + octave, 0))
-        poses, fitting = refine(
-            *layer,
-            judged.points[:JUDGED_POINTS],
-            poses,
-            bounds,
-            2,
-            2,
-            least_gradient(judged),
-            JUDGED_TOLERANCE,
-            min_score * JUDGED_FIT,
-            False,
-        )
-        if TRACE is not None:
-            TRACE.append(("judge", poses))
-        found.append(poses)
-        fits.append(fitting)
-    poses, fitting = np.concatenate(found), np.concatenate(fits)
-    order = np.argsort(-poses[:, SCORE] - poses[:, FIT])
-    order = order[poses[order, SCORE] >= min_score]
-    poses = poses[order]
-    poses = poses[
-        distinct(
-            poses,
-            fitting[order],
-            judged.points[:JUDGED_POINTS],
-            template.near_edge,
-            judged.step,
-            0.2 * template.thickness,
-            search.max_matches or MAX_MATCHES,
-        )
-    ]
-    for pose in poses:
-        octave = round(math.log2(pose[SCALE]))
-        for place in range(template.judge - 1, -1, -1) if template.judge else [0]:
-            edges = template.levels[place]
-            layer = pyramid.level(max(round(math.log2(edges.step)) + octave, 0))
-            better, _ = refine(
-                *layer,
-                edges.points[: None if place == 0 else JUDGED_POINTS],
-                pose[None],
-                bounds,
-                1,
-                1,
-                least_gradient(edges),
-                1.0,
-                0.5 * pose[FIT],
-                place == 0,
-            )
-            if len(better):
-                pose[:SIGN] = better[0, :SIGN]
+
+    groups = [_candidates(template, pyramid, plan, scale, signs) for scale in octave.scales]
+    poses = groups[0] if len(groups) == 1 else np.concatenate(groups)
+    for stage in octave.verifying:
+        poses = _thinned(template, *fitted(poses, stage), stage.points, CLEAR_LEAD)
+    *between, last = octave.scoring
+    for stage in between:
+        poses, _ = fitted(poses, stage)
+    poses = _thinned(template, *fitted(poses, last, plan.min_score), last.points, -1.0)
+    for stage in octave.polishing:
+        poses[:, :FIT] = fitted(poses, stage)[0][:, :FIT]
     return poses
 
 
-def _angles(template: Template, search: Search) -> tuple[Bounds, np.ndarray]:
-    low, high = map(math.radians, search.angles)
-    whole = high - low >= FULL_TURN - 1e-9
-    first, last = (-math.pi, math.pi) if whole else (low, high)
-    period = 0.0 if template.symmetry == ROUND else FULL_TURN / template.symmetry
-    if last - first > period:
-        first = min(max(-period / 2, first), last - period)
-        last = first + period
-    if template.symmetry == ROUND:
-        low = high = first
-    elif whole:
-        low, high = -math.inf, math.inf
-    step = FULL_TURN / len(template.rotations)
-    chosen = np.arange(round(first / step), round(last / step) + 1)[: len(template.rotations)]
-    smallest, largest = search.scales or (1, 1)
-    return (low, high, float(smallest), float(largest)), chosen
+def _candidates(template: Template, pyramid: Pyramid, plan: Plan, scale: float, signs: int) -> np.ndarray:
+    """Scan the top layer for one scale, and return the poses that fit it."""
+    points, faintest = template.top.points, template.top.faintest
+    layer = pyramid.shrunk(template.top.step * scale)
+    rotations = template.rotations, template.reach, plan.first_rotation, plan.rotations
+    poses = scan(*layer, *rotations, scale, faintest, SCAN_SHARE * plan.min_score * template.top_score, signs)
+    limits = JUDGED_TOLERANCE, COARSE_FIT * plan.min_score, -1.0
+    poses = _thinned(
+        template, *refine(*layer, points, poses, plan.bounds, faintest, 1, 2, *limits), points, CLEAR_LEAD
+    )
+    lowest, highest, smallest, largest = plan.bounds
+    loose = lowest, highest, smallest / WHOLE_SCALE, largest * WHOLE_SCALE
+    poses, _ = refine(*layer, points, poses, loose, faintest, 2, 2, *limits)
+    poses[:, WHOLE] = poses[:, FIT] >= WHOLE_FIT
+    return poses
 
 
-def _scales(template: Template, search: Search) -> list[float]:
-    smallest, largest = search.scales or (1, 1)
-    count = max(math.ceil(math.log(largest / smallest) * template.radius / template.top.step / SCALE_STEP), 1)
-    return [smallest * (largest / smallest) ** ((n + 0.5) / count) for n in range(count)]
+def _thinned(
+    template: Template, poses: np.ndarray, distances: np.ndarray, points: np.ndarray, lead: float
+) -> np.ndarray:
+    if len(poses) < 2:
+        return poses
+    order = (-poses[:, FIT] if lead > 0 else -poses[:, FIT] - poses[:, SCORE]).argsort()
+    return distinct(
+        poses, order, distances, points, template.near_edge, template.cell, template.spacing, lead
+    )

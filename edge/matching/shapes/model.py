@@ -1,7 +1,9 @@
 """A target that is known by its edges (Steger, "Occlusion, clutter, and illumination invariant object
 recognition", 2002)."""
 
+import cmath
 import math
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -58,26 +60,31 @@ class ShapeModel(Target):
         return self.template.outline
 
     def warm_up(self) -> None:
-        self.find(np.zeros((64, 64), np.uint8))
+        compile_kernels()
 
     def locate(self, pyramid: Pyramid, search: Search, left: int, top: int) -> list[Match]:
-        poses = locate(self.template, pyramid, search).tolist()
-        matches = [
-            self._match(left + x, top + y, angle, scale, score) for x, y, angle, scale, _, _, score in poses
-        ]
-        return sorted(matches, key=lambda match: -match.score)
-
-    def _match(self, x: float, y: float, angle: float, scale: float, score: float) -> Match:
-        """Describe the pose whose centroid lies at x, y."""
         _, _, width, height = self.taught_region
-        centroid = complex(*self.template.centroid)
-        turn = complex(math.cos(angle), -math.sin(angle)) * scale
+        centre = complex(width - 1, height - 1) / 2 - complex(*self.template.centroid)
+        falling, rising = complex(width, height) / 2, complex(width, -height) / 2  # half of each diagonal
+        matches = []
+        for x, y, angle, scale, _, _, score, _ in locate(self.template, pyramid, search).tolist():
+            turn = cmath.rect(scale, -angle)  # y runs down
+            at, a, b = complex(left + x, top + y) + centre * turn, falling * turn, rising * turn
+            x, y = at.real, at.imag
+            quad = (
+                (x - a.real, y - a.imag),
+                (x + b.real, y + b.imag),
+                (x + a.real, y + a.imag),
+                (x - b.real, y - b.imag),
+            )
+            matches.append(
+                Match(self.name, x, y, wrap_angle(math.degrees(angle)), scale, min(score, 1.0), quad)
+            )
+        return matches
 
-        def land(column: float, row: float) -> tuple[float, float]:
-            offset = (complex(column, row) - centroid) * turn
-            return x + offset.real, y + offset.imag
 
-        right, bottom = width - 0.5, height - 0.5
-        quad = land(-0.5, -0.5), land(right, -0.5), land(right, bottom), land(-0.5, bottom)
-        centre = land((width - 1) / 2, (height - 1) / 2)
-        return Match(self.name, *centre, wrap_angle(math.degrees(angle)), scale, min(score, 1.0), quad)
+@cache
+def compile_kernels() -> None:
+    """Compile, or load from the cache, all that teaching and finding a shape needs."""
+    square = np.pad(np.full((48, 48), 255, np.uint8), 8)
+    ShapeModel.from_picture(square).find(np.tile(square, (2, 2)))

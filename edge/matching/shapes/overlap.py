@@ -5,59 +5,64 @@ import math
 import numpy as np
 
 from edge.kernels import kernel
-from edge.matching.shapes.refine import ANGLE, SCALE, X, Y
+from edge.matching.shapes.refine import ANGLE, FIT, SCALE, X, Y
 
 # Real parts that overlap share hardly any edge. A second pose of one part, or a ghost that is made of
 # pieces of its neighbours, shares most of them.
 MOST_SHARED = 0.4
+SAMPLED_POINTS = 32
 
 
 @kernel
 def distinct(
     poses: np.ndarray,
-    fitting: np.ndarray,
+    order: np.ndarray,
+    distances: np.ndarray,
     points: np.ndarray,
     near_edge: np.ndarray,
     cell: float,
     closest: float,
-    limit: int,
+    lead: float,
 ) -> np.ndarray:
-    """Return the indices of up to `limit` poses, given best first, that have edges of their own.
+    """Return the poses, taken best first in this order, that have edges of their own.
 
-    `fitting` (poses, points) says which points found an edge. `near_edge` is a square map around the
-    centroid, in cells of this size, of where the model has edges. Centroids stay `closest` apart.
+    `distances` (poses, points) is how far each point lies from its edge. `near_edge` is a square map around
+    the centroid, in cells of this size, of where the model has edges. Centroids stay `closest` apart.
+    One pose takes another's edges only if its fit is better by `lead`.
     """
-    side = len(near_edge)
-    kept, count = np.empty(len(poses), np.int64), 0
-    own = np.empty(len(points), np.uint8)
-    for candidate in range(len(poses)):
-        pose, found = poses[candidate], 0
-        for n in range(len(points)):
-            own[n] = fitting[candidate, n]
-            found += own[n]
-        shared = 0
-        for earlier in range(count):
-            other = poses[kept[earlier]]
-            dx, dy = (pose[X] - other[X]) / other[SCALE], (pose[Y] - other[Y]) / other[SCALE]
-            zoom = pose[SCALE] / other[SCALE]
-            if dx * dx + dy * dy > (side * cell * (1 + zoom) / 2) ** 2:
+    side, sampled = len(near_edge), min(len(points), SAMPLED_POINTS)
+    kept, count = np.empty(poses.shape, np.float64), 0
+    for candidate in order:
+        own = found = shared = 0  # `own` has a bit a point
+        for n in range(sampled):
+            on_edge = int(abs(distances[candidate, n]) < 1.5)
+            own, found = own | on_edge << n, found + on_edge
+        for other in range(count):
+            if kept[other, FIT] - poses[candidate, FIT] < lead:
+                break
+            shrink = 1 / (kept[other, SCALE] * cell)
+            dx = (poses[candidate, X] - kept[other, X]) * shrink
+            dy = (poses[candidate, Y] - kept[other, Y]) * shrink
+            zoom = poses[candidate, SCALE] * shrink
+            if dx * dx + dy * dy > (side * (1 + zoom * cell) / 2) ** 2:
                 continue
-            if dx * dx + dy * dy < closest * closest:
-                shared = found
+            if dx * dx + dy * dy < (closest / cell) ** 2:
+                shared = sampled + 1
                 break
-            cosine, sine = math.cos(other[ANGLE]), math.sin(other[ANGLE])
-            left, top = cosine * dx - sine * dy, cosine * dy + sine * dx
-            turn = pose[ANGLE] - other[ANGLE]
+            cosine, sine = math.cos(kept[other, ANGLE]), math.sin(kept[other, ANGLE])
+            left, top = cosine * dx - sine * dy + side / 2, cosine * dy + sine * dx + side / 2
+            turn = poses[candidate, ANGLE] - kept[other, ANGLE]
             cosine, sine = zoom * math.cos(turn), zoom * math.sin(turn)
-            for n in range(len(points)):
-                x = (left + cosine * points[n, 0] + sine * points[n, 1]) / cell + side / 2
-                y = (top + cosine * points[n, 1] - sine * points[n, 0]) / cell + side / 2
-                if own[n] and 0 <= x < side and 0 <= y < side and near_edge[int(y), int(x)]:
-                    own[n] = 0
-                    shared += 1
-        if shared < MOST_SHARED * found:
-            kept[count] = candidate
-            count += 1
-            if count == limit:
+            for n in range(sampled):
+                # The map's rim is empty, so clamping stands for "outside".
+                x = min(max(int(left + cosine * points[n, 0] + sine * points[n, 1]), 0), side - 1)
+                y = min(max(int(top + cosine * points[n, 1] - sine * points[n, 0]), 0), side - 1)
+                taken = own >> n & near_edge[y, x]
+                own, shared = own ^ taken << n, shared + taken
+            if shared > MOST_SHARED * found:
                 break
+        if shared <= MOST_SHARED * found:
+            for column in range(poses.shape[1]):
+                kept[count, column] = poses[candidate, column]
+            count += 1
     return kept[:count]

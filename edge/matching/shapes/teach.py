@@ -9,10 +9,9 @@ import numpy as np
 from edge.errors import InputError
 from edge.matching.pyramid import Layer, Pyramid
 from edge.matching.shapes.edges import edge_points, noise_level, spread_out
-from edge.matching.shapes.locate import FULL_TURN, least_gradient
-from edge.matching.shapes.refine import ANGLE, POSE_COLUMNS, SCALE, SIGN, X, Y, refine
+from edge.matching.shapes.refine import ANGLE, FIT, POSE_COLUMNS, SCALE, SIGN, X, Y, refine
 from edge.matching.shapes.scan import DIRECTIONS, GROUP, scan
-from edge.matching.shapes.template import MAX_TOP_RADIUS, ROUND, Edges, Template, thickness
+from edge.matching.shapes.template import MAX_TOP_RADIUS, ROUND, Edges, Template, reach, thickness
 
 FEWEST_POINTS = 16
 LEVEL_POINTS = 384  # more than this hardly improves a pose
@@ -93,6 +92,7 @@ def teach(grey: np.ndarray, mask: np.ndarray | None) -> Template:
         (float(centroid[0]), float(centroid[1])),
         tuple(centred(edges, LEVEL_POINTS) for edges in levels),
         judge,
+        next((n for n, radius in enumerate(radii) if radius <= 128), judge),
         top,
         rotations,
         max(top_score, 0.3),
@@ -138,25 +138,22 @@ def _steadiness(pyramid: Pyramid, centroid: np.ndarray, top: Edges, rotations: n
         warp[:, 2] += (np.array([middle + dx, middle + dy]) + 0.5) * top.step / step - 0.5 - centre
         turned = cv2.warpAffine(source, warp, (side, side), borderMode=cv2.BORDER_REPLICATE)
         pixels = Pyramid(turned).shrunk(top.step / step).pixels
-        chosen = np.array([index, index + 1])
-        peaks = scan(pixels, rotations, chosen, least_gradient(top), 0.2, 1, False)
-        scores.append(peaks[np.hypot(*(peaks[:, :2] - middle).T) < 2.5, 4].max(initial=0))
+        poses = scan(pixels, 1.0, 0.0, rotations, reach(rotations), index, 2, 1.0, top.faintest, 0.2, 1)
+        scores.append(poses[np.hypot(*(poses[:, :2] - middle).T) < 2.5, FIT].max(initial=0))
     return float(np.mean(scores))
 
 
 def _symmetry(pyramid: Pyramid, template: Template) -> int:
     """Return the highest order of rotation at which the template fits its own picture."""
-    edges = template.levels[template.judge]
+    edges = template.levels[template.scored]
     layer = pyramid.level(round(math.log2(edges.step)))
     orders = set()
     for order in range(2, HIGHEST_SYMMETRY + 1):
-        angle = FULL_TURN / order
+        angle = math.tau / order
         pose = np.zeros((1, POSE_COLUMNS))
         pose[0, [X, Y, ANGLE, SCALE, SIGN]] = *template.centroid, angle, 1, 1
         bounds = (angle, angle, 1.0, 1.0)
-        fits, _ = refine(
-            *layer, edges.points, pose, bounds, 2, 2, least_gradient(edges), 1.0, SYMMETRIC_FIT, False
-        )
+        fits, _ = refine(*layer, edges.points, pose, bounds, edges.faintest, 2, 3, 1.0, SYMMETRIC_FIT, -1.0)
         if len(fits):
             orders.add(order)
     if len(orders) == HIGHEST_SYMMETRY - 1:

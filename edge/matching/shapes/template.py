@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from edge.matching.shapes.scan import DIRECTIONS, GROUP
+from edge.matching.shapes.scan import GROUP
 from edge.modelfile import Arrays, expect
 
 ROUND = 0  # the `symmetry` of a shape that looks the same at every angle
+FAINT_SHARE = 0.04  # of the taught contrast; a part in deep shadow keeps about this much
 MAX_TOP_POINTS = 64
 MAX_TOP_RADIUS = 100  # pixels on the top layer; the rotations are stored as int8
 
@@ -23,13 +24,19 @@ class Edges(NamedTuple):
     step: float  # template pixels to a pixel of the layer
     contrast: float  # their median gradient, in grey levels to a pixel of the layer
 
+    @property
+    def faintest(self) -> float:
+        """The gradient below which a picture counts as flat."""
+        return max(FAINT_SHARE * self.contrast, 0.5)
+
 
 @dataclass(frozen=True, eq=False)
 class Template:
     outline: np.ndarray  # (n, 2) edge points in the template's pixels, dense enough to draw
     centroid: tuple[float, float]
     levels: tuple[Edges, ...]  # finest first, each with twice the step of the one before
-    judge: int  # the place in `levels` on which a match is scored and verified
+    judged: int  # the place in `levels` where a match is told from a look-alike
+    scored: int  # and where it gets its score
     top: Edges
     rotations: np.ndarray  # (angles, points, 3) int8 dx, dy and direction of `top`, evenly over the circle
     top_score: float  # what a whole part scores on the top layer when it falls between the grid's poses
@@ -40,15 +47,23 @@ class Template:
         return float(np.hypot(*(self.outline - self.centroid).T).max())
 
     @cached_property
-    def thickness(self) -> float:
-        return thickness(self.outline)
+    def reach(self) -> int:
+        return reach(self.rotations)
+
+    @cached_property
+    def spacing(self) -> float:
+        """Two poses whose centroids are closer than this are one part."""
+        return 0.2 * thickness(self.outline)
+
+    @cached_property
+    def cell(self) -> float:
+        return self.levels[self.judged].step
 
     @cached_property
     def near_edge(self) -> np.ndarray:
-        """A square map around the centroid, in pixels of the judging level, of where there are edges."""
-        step = self.levels[self.judge].step
-        side = 2 * math.ceil(self.radius / step) + 4
-        columns, rows = ((self.outline - self.centroid) / step + side / 2).astype(int).T
+        """A square map around the centroid, in pixels of size `cell`, of where there are edges."""
+        side = 2 * math.ceil(self.radius / self.cell) + 6
+        columns, rows = ((self.outline - self.centroid) / self.cell + side / 2).astype(int).T
         drawn = np.zeros((side, side), np.uint8)
         drawn[rows, columns] = 1
         return cv2.dilate(drawn, np.ones((3, 3), np.uint8))
@@ -61,7 +76,8 @@ class Template:
             "steps": [edges.step for edges in layers],
             "contrasts": [edges.contrast for edges in layers],
             **{f"points{place}": edges.points for place, edges in enumerate(layers)},
-            "judge": self.judge,
+            "judged": self.judged,
+            "scored": self.scored,
             "rotations": self.rotations,
             "top_score": self.top_score,
             "symmetry": self.symmetry,
@@ -81,7 +97,8 @@ class Template:
             expect(arrays["outline"], np.float32, None, 2),
             (x, y),
             tuple(levels),
-            int(arrays["judge"]),
+            int(arrays["judged"]),
+            int(arrays["scored"]),
             top,
             expect(arrays["rotations"], np.int8, None, None, 3),
             float(arrays["top_score"]),
@@ -89,17 +106,22 @@ class Template:
         )
         angles, count, _ = template.rotations.shape
         if not (
-            0 <= template.judge < len(levels)
+            0 <= template.scored <= template.judged < len(levels)
             and all(len(edges.points) and 1 <= edges.step <= 4096 for edges in (*levels, top))
             and 0 < angles <= 2 * math.pi * MAX_TOP_RADIUS
             and count in range(GROUP, MAX_TOP_POINTS + 1, GROUP)
-            and np.abs(template.rotations.astype(int)).max() <= max(MAX_TOP_RADIUS, DIRECTIONS)
-            and 0 < template.radius <= 1024 * levels[template.judge].step
+            and template.reach <= MAX_TOP_RADIUS
+            and 0 < template.radius <= 1024 * template.cell
             and 0 < template.top_score <= 1
             and template.symmetry >= 0
         ):
             raise ValueError("impossible shape")
         return template
+
+
+def reach(rotations: np.ndarray) -> int:
+    """Return the largest offset among the rotations."""
+    return max(int(np.abs(rotations[..., :2].astype(int)).max()), 1)
 
 
 def thickness(outline: np.ndarray) -> float:
