@@ -11,7 +11,7 @@ from edge.errors import InputError
 from edge.pixels import checked, crop
 from edge.results import Range, Reading, Region
 
-METHODS = ("auto", "edge", "pixel", "pca", "cnn")
+METHODS = ("auto", "edge", "pixel", "pixel-sad", "pixel-ssd", "pixel-ncc", "pixel-two-stage", "pca", "cnn")
 DEFAULT_ANGLES = (-45.0, 45.0)
 
 
