@@ -1,0 +1,87 @@
+"""The openly licensed data that the recipes start from. `models/README.md` says how to get it."""
+
+import gzip
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+DEBIAN_FONTS = Path("/usr/share/fonts")
+WEB_FONTS = Path("build/fonts/node_modules/@fontsource")
+
+# Folders are named, so that a machine's other fonts do not change the models.
+PRINT_FOLDERS = (
+    "b612 bebas-neue courier-prime crosextra dejavu dosis fonts-oldstandard freefont gnutypewriter"
+    " inconsolata lato league-spartan liberation2 national-park ocr-a ocr-b open-sans opendin osifont"
+    " paratype play quicksand roboto routed-gothic urw-base35 yanone-kaffeesatz"
+)
+HAND_FOLDERS = "breip bwht comic-neue dancingscript fifthhorseman humor-sans kristi rufscript sjfonts"
+WEB_PRINT = (
+    "abril-fatface anton archivo-narrow barlow-condensed bitter fjalla-one libre-baskerville libre-franklin"
+    " montserrat orbitron oswald playfair-display poppins rajdhani share-tech-mono vt323"
+)
+WEB_HAND = (
+    "architects-daughter bad-script caveat cedarville-cursive coming-soon covered-by-your-grace"
+    " gloria-hallelujah gochi-hand handlee homemade-apple indie-flower kalam la-belle-aurore mansalva"
+    " marck-script nanum-pen-script nothing-you-could-do patrick-hand permanent-marker reenie-beanie"
+    " rock-salt schoolbell shadows-into-light zeyada"
+)
+NOT_PLAIN_TEXT = ("D050000L", "StandardSymbols", "Math", "OCRBE", "OCRBF", "OCRBX", "Hairline", "Thin")
+
+PHOTO_FOLDERS = ("/usr/share/backgrounds", "/usr/share/wallpapers", "/usr/share/doc/opencv-doc")
+NOT_BACKGROUNDS = ("sudoku", "digits", "licenseplate", "screenshot", "leuven", "graf")
+
+
+def mnist(data: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Return MNIST's 60,000 training digits, (n, 28, 28) light on dark, and their labels."""
+
+    def unpack(name: str, header: int) -> np.ndarray:
+        return np.frombuffer(gzip.decompress((data / "mnist" / name).read_bytes()), np.uint8, offset=header)
+
+    images = unpack("train-images-idx3-ubyte.gz", 16).reshape(-1, 28, 28)
+    return images, unpack("train-labels-idx1-ubyte.gz", 8)
+
+
+def swiss(data: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the Swiss form cells, (n, 64, 64) dark on light, their labels and their writers."""
+    with np.load(data / "glyphs-swiss.npz") as cells:
+        return cells["images"], cells["labels"], cells["writer"]
+
+
+def font_families(hand: bool = False, web: bool = True) -> list[list[Path]]:
+    """Return the font files of each print or handwriting family. `web` adds those from npm."""
+    families = [
+        sorted(DEBIAN_FONTS.glob(f"*/{folder}/**/*.[ot]tf"))
+        for folder in (HAND_FOLDERS if hand else PRINT_FOLDERS).split()
+    ]
+    if web:
+        families += [
+            sorted(WEB_FONTS.glob(f"{name}/files/{name}-latin-[47]00-*.woff"))
+            for name in (WEB_HAND if hand else WEB_PRINT).split()
+        ]
+    if not all(families):
+        raise SystemExit("some training fonts are missing; run `make training-data`")
+    return [[path for path in paths if not any(word in path.name for word in NOT_PLAIN_TEXT)] for paths in families]
+
+
+def photos(side: int = 640) -> list[np.ndarray]:
+    """Return BGR photos without numbers in them, at most `side` pixels on their longer side."""
+    pictures, seen = [], set()
+    for path in sorted(path for folder in PHOTO_FOLDERS for path in Path(folder).rglob("*.jpg")):
+        if path.is_symlink() or path.stat().st_size < 20_000 or any(word in path.name for word in NOT_BACKGROUNDS):
+            continue
+        large = path.stat().st_size > 600_000
+        picture = cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_4 if large else cv2.IMREAD_COLOR)
+        if picture is None or min(picture.shape[:2]) < 150:
+            continue
+        likeness = (cv2.resize(picture, (3, 3), interpolation=cv2.INTER_AREA)[..., 1] // 32).tobytes()
+        is_diagram = (picture.min(axis=2) > 235).mean() > 0.15  # these have numbers on them
+        if not is_diagram and likeness not in seen:
+            seen.add(likeness)
+            scale = min(side / max(picture.shape), 1)
+            pictures.append(cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+    return pictures
+
+
+def words() -> list[str]:
+    return [word for word in Path("/usr/share/dict/words").read_text().split() if word.isascii() and word.isalpha()]
