@@ -72,18 +72,26 @@ class SegmentCell:
                 ends = (a + along * half * 1.2).astype(int), (b - along * half * 1.2).astype(int)
                 cv2.line(mask, *ends, 255, max(int(half * 2), 1))
             elif style == "square":
-                a, b = (a + along * t / 2, b - along * t / 2) if level else (a - along * gap / 2, b + along * gap / 2)
+                a, b = (
+                    (a + along * t / 2, b - along * t / 2)
+                    if level
+                    else (a - along * gap / 2, b + along * gap / 2)
+                )
                 _fill(mask, [a - side, b - side, b + side, a + side])
             elif style == "pointed" or name == "g":
                 c, d = a + along * half, b - along * half
                 _fill(mask, [a, c - side, d - side, b, d + side, c + side])
             else:
                 _fill(mask, _mitred(name, w, h, t, bar, gap, middle, waist))
-            segments.append(cv2.resize(mask & outline, (self.width, self.height), interpolation=cv2.INTER_AREA))
+            segments.append(
+                cv2.resize(mask & outline, (self.width, self.height), interpolation=cv2.INTER_AREA)
+            )
         return segments
 
 
-def _mitred(name: str, w: float, h: float, t: float, bar: float, gap: float, middle: float, waist: float) -> list:
+def _mitred(
+    name: str, w: float, h: float, t: float, bar: float, gap: float, middle: float, waist: float
+) -> list:
     """Return the corners of a segment that meets its neighbours on the diagonal, as in a picture frame."""
     if name in "ad":
         corners = [(gap, 0), (w - gap, 0), (w - t - gap, bar), (t + gap, bar)]

@@ -61,14 +61,21 @@ def font_families(hand: bool = False, web: bool = True) -> list[list[Path]]:
         ]
     if not all(families):
         raise SystemExit("some training fonts are missing; run `make training-data`")
-    return [[path for path in paths if not any(word in path.name for word in NOT_PLAIN_TEXT)] for paths in families]
+    return [
+        [path for path in paths if not any(word in path.name for word in NOT_PLAIN_TEXT)]
+        for paths in families
+    ]
 
 
 def photos(side: int = 640) -> list[np.ndarray]:
     """Return BGR photos without numbers in them, at most `side` pixels on their longer side."""
     pictures, seen = [], set()
     for path in sorted(path for folder in PHOTO_FOLDERS for path in Path(folder).rglob("*.jpg")):
-        if path.is_symlink() or path.stat().st_size < 20_000 or any(word in path.name for word in NOT_BACKGROUNDS):
+        if (
+            path.is_symlink()
+            or path.stat().st_size < 20_000
+            or any(word in path.name for word in NOT_BACKGROUNDS)
+        ):
             continue
         large = path.stat().st_size > 600_000
         picture = cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_4 if large else cv2.IMREAD_COLOR)
@@ -84,4 +91,8 @@ def photos(side: int = 640) -> list[np.ndarray]:
 
 
 def words() -> list[str]:
-    return [word for word in Path("/usr/share/dict/words").read_text().split() if word.isascii() and word.isalpha()]
+    return [
+        word
+        for word in Path("/usr/share/dict/words").read_text().split()
+        if word.isascii() and word.isalpha()
+    ]

@@ -1,0 +1,164 @@
+"""Finds the numbers in a picture, at every size, as oriented boxes.
+
+One small network runs on each level of the pyramid. For every 4x4 cell it says whether the cell is on the
+middle of a number, and if so where that number's centre line and ends are, its height and its angle.
+"""
+
+import math
+
+import numpy as np
+
+from edge.digits.lines.boxes import Box, join
+from edge.digits.lines.inputs import CELL, finder_canvas, finder_input
+from edge.digits.lines.network import Network
+from edge.digits.lines.pyramid import Pyramid
+from edge.kernels import kernel
+from edge.pixels import as_grey
+from edge.results import Range, wrap_angle
+
+USUAL_HEIGHT = 13  # the network gives the logarithm of a height over this
+ON_NUMBER = 0.25  # the probability from which a cell belongs to a box
+LEAST_SCORE = 0.4  # of a box's best cell
+SMALL_PICTURE = 20_000  # pixels. Larger ones start at half size, where 12 px digits are still found
+REACH = 50  # degrees either way that the network knows; quarter turns of the picture give the rest
+SLACK = 15  # degrees by which a box may lie outside the range asked for: a lone digit's angle is rough
+SHARED_RUN = 2500  # blocks below which a level costs less than a run of its own would add
+
+
+class Finder:
+    def __init__(self, angles: Range) -> None:
+        self._network = Network("finder")
+        self._middle, self._spread = (angles[0] + angles[1]) / 2, (angles[1] - angles[0]) / 2
+        nearest = range(math.floor((angles[0] + REACH) / 90), math.ceil((angles[1] - REACH) / 90) + 1)
+        self._quarters = sorted({quarter % 4 for quarter in nearest or [round(self._middle / 90)]})
+
+    def find(self, pyramid: Pyramid) -> list[Box]:
+        first = int(
+            pyramid.levels[0].shape[0] * pyramid.levels[0].shape[1] > SMALL_PICTURE
+            and len(pyramid.levels) > 1
+        )
+        greys = [as_grey(level) for level in pyramid.levels[first:]]
+        found = []
+        for quarter in self._quarters:
+            turned = [np.ascontiguousarray(np.rot90(grey, -quarter)) for grey in greys]
+            for level, (grey, boxes) in enumerate(
+                zip(turned, self._boxes_by_level(turned), strict=True), first
+            ):
+                if len(boxes):
+                    _turn_back(boxes, quarter, *grey.shape)
+                    boxes[:, :4] *= 2**level
+                    boxes[:, :2] += (2**level - 1) / 2
+                    found.append(boxes)
+        if not found:
+            return []
+        boxes = np.concatenate(found)
+        joined = map(Box._make, join(boxes[np.argsort(-boxes[:, 5])]).tolist())
+        return [box for box in joined if self.allows(box.angle)]
+
+    def allows(self, angle: float) -> bool:
+        return abs(wrap_angle(math.degrees(angle) - self._middle)) <= self._spread + SLACK
+
+    def _boxes_by_level(self, greys: list[np.ndarray]) -> list[np.ndarray]:
+        levels = [finder_input(grey) for grey in greys]
+        alone = sum(blocks[0].size > SHARED_RUN for blocks in levels[:-1])
+        runs = [*([blocks] for blocks in levels[:alone]), levels[alone:]]
+        return [boxes for run in runs for boxes in self._run(run)]
+
+    def _run(self, levels: list[np.ndarray]) -> list[np.ndarray]:
+        """Run the network once on several levels: the first, and the others in a column or row beside it."""
+        rows, columns = levels[0].shape[1:]
+        wide = columns > rows
+        places, (row, column) = [(0, 0)], (rows + 2, 0) if wide else (0, columns + 2)
+        for blocks in levels[1:]:
+            places.append((row, column))
+            row, column = (row, column + blocks.shape[2] + 2) if wide else (row + blocks.shape[1] + 2, column)
+        spans = [
+            (row, column, *blocks.shape[1:]) for (row, column), blocks in zip(places, levels, strict=True)
+        ]
+        canvas = finder_canvas(
+            max(span[0] + span[2] for span in spans), max(span[1] + span[3] for span in spans)
+        )
+        for (row, column, rows, columns), blocks in zip(spans, levels, strict=True):
+            canvas[:, row + 1 : row + 1 + rows, column + 1 : column + 1 + columns] = blocks
+        output = self._network(canvas)
+        return [_boxes(output, *span) for span in spans]
+
+
+def _turn_back(boxes: np.ndarray, quarter: int, height: int, width: int) -> None:
+    """Move boxes, in place, out of a picture of this size that was turned clockwise by so many quarters."""
+    for _ in range(quarter):
+        boxes[:, 0], boxes[:, 1] = boxes[:, 1].copy(), width - 1 - boxes[:, 0]
+        boxes[:, 4] += math.pi / 2
+        height, width = width, height
+
+
+@kernel
+def _boxes(output: np.ndarray, top: int, left: int, rows: int, columns: int) -> np.ndarray:
+    """Return an (n, 6) box for each connected patch of cells, in one level's part of a (24, r, c) output."""
+    least = math.log(ON_NUMBER / (1 - ON_NUMBER))
+    waiting = np.zeros((rows + 2, columns + 2), np.bool_)
+    for row in range(rows):
+        for column in range(columns):
+            y, x = row + top, column + left
+            waiting[row + 1, column + 1] = output[y % 2 * 2 + x % 2, y // 2, x // 2] > least
+    seeds = np.flatnonzero(waiting)
+    queue, cells = np.empty((len(seeds), 2), np.int64), np.empty((len(seeds), 8))
+    boxes, count = np.empty((len(seeds), 6)), 0
+    for seed in seeds:
+        row, column = divmod(seed, columns + 2)
+        if not waiting[row, column]:
+            continue
+        waiting[row, column] = False
+        queue[0, 0], queue[0, 1], size, done = row, column, 1, 0
+        while done < size:
+            row, column = queue[done, 0], queue[done, 1]
+            y, x = row - 1 + top, column - 1 + left
+            for channel in range(6):
+                cells[done, channel] = output[channel * 4 + y % 2 * 2 + x % 2, y // 2, x // 2]
+            cells[done, 6], cells[done, 7] = (column - 0.5) * CELL - 0.5, (row - 0.5) * CELL - 0.5
+            done += 1
+            for y, x in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)):
+                if waiting[y, x]:
+                    waiting[y, x] = False
+                    queue[size, 0], queue[size, 1] = y, x
+                    size += 1
+        _fit(cells[:size], boxes[count])
+        count += boxes[count, 5] >= LEAST_SCORE
+    return boxes[:count]
+
+
+@kernel
+def _fit(cells: np.ndarray, box: np.ndarray) -> None:
+    """Fill in a box from (n, 8) cells: logit, drop to the centre line, height, angle, both ends, x and y."""
+    total = log_height = angle = best = 0.0
+    for cell in cells:
+        probability = 1 / (1 + math.exp(-cell[0]))
+        best, cell[0] = max(best, probability), probability**2
+        total += cell[0]
+        log_height += cell[0] * cell[2]
+        angle += cell[0] * cell[3]
+    height, angle = USUAL_HEIGHT * math.exp(min(max(log_height / total, -1.2), 1.5)), angle / total
+    cos, sin = math.cos(angle), math.sin(angle)
+    middle = level = 0.0
+    first, last = np.inf, -np.inf
+    for cell in cells:  # from here on x is along the number, and y is its centre line
+        cell[6], cell[7] = cell[6] * cos - cell[7] * sin, cell[6] * sin + cell[7] * cos + cell[1] * height
+        middle += cell[0] * cell[6] / total
+        level += cell[0] * cell[7] / total
+        first, last = min(first, cell[6]), max(last, cell[6])
+    start = start_weight = end = end_weight = rise = 0.0
+    run = total * height**2 * 0.3  # a short number keeps the angle that the network gave
+    for cell in cells:
+        rise += cell[0] * (cell[6] - middle) * (cell[7] - level)
+        run += cell[0] * (cell[6] - middle) ** 2
+        if cell[6] < first + height * 0.7:
+            start += cell[0] * (cell[6] - max(cell[4], 0.1) * height)
+            start_weight += cell[0]
+        if cell[6] > last - height * 0.7:
+            end += cell[0] * (cell[6] + max(cell[5], 0.1) * height)
+            end_weight += cell[0]
+    start, end = min(start / start_weight, first - 1), max(end / end_weight, last + 1)
+    along = (start + end) / 2
+    down = level + (along - middle) * rise / run
+    box[0], box[1] = along * cos + down * sin, down * cos - along * sin
+    box[2], box[3], box[4], box[5] = end - start, height, angle - math.atan(rise / run), best

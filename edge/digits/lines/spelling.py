@@ -1,0 +1,116 @@
+"""From the marks on a line to the numbers that they spell, and how likely each is."""
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+
+from edge.digits.lines.alphabet import ALPHABET, GAP, LETTERS, SMUDGE
+from edge.digits.lines.line_reader import Mark
+from edge.digits.text import NumberFormat
+
+PUNCTUATION = ".,-:"
+POINT, COMMA, LETTER = (ALPHABET.index(label) for label in ".," + LETTERS)
+FAR = 2.3  # heights between two digits' centres, past which they are not one number whatever the reader says
+SPACING_DOUBT = 0.25  # spacing is a matter of degree, so doubt about it counts for less than about a digit
+LONGEST_CODE = 3  # digits that, after a letter, are part of a word: L055 is LOSS
+OVERRULED = 0.12  # the least probability of a choice that a field's format may prefer to the likeliest
+
+
+@dataclass
+class Spelling:
+    """A run of marks with digits in it. `text` is empty when it is a word, or one of its digits is lost."""
+
+    text: str
+    probability: float
+    digits: list[Mark]
+    marks: list[Mark]  # those of the text, punctuation included
+
+
+def spell(line: list[Mark], number_format: NumberFormat) -> list[Spelling]:
+    words: list[list[Mark]] = [[]]
+    doubts = [1.0]
+    last = None
+    for mark in line:
+        if mark.label == GAP:
+            doubt = max(mark.presence, 1 - mark.presence) ** SPACING_DOUBT
+            doubts[-1] *= doubt
+            if mark.presence > 0.5:
+                words.append([])
+                doubts.append(doubt)
+                last = None
+            continue
+        if mark.presence > 0.5 and mark.label.isdigit():
+            if last and mark.along - last.along > FAR * max(mark.height, last.height):
+                words.append([])
+                doubts.append(1)
+            last = mark
+        elif mark.presence > 0.5:
+            last = None
+        words[-1].append(mark)
+    return [
+        spelling
+        for word, doubt in zip(words, doubts, strict=True)
+        for spelling in _spell_word(word, doubt, number_format)
+    ]
+
+
+def _spell_word(word: list[Mark], doubt: float, number_format: NumberFormat) -> list[Spelling]:
+    word = _fitted(word, number_format)
+    runs = [
+        (is_letters, list(run))
+        for is_letters, run in groupby(word, lambda mark: mark.label == LETTERS and mark.presence > 0.5)
+    ]
+    spellings = []
+    for index, (is_letters, run) in enumerate(runs):
+        seen = [mark for mark in run if mark.presence > 0.5]
+        places = [place for place, mark in enumerate(seen) if mark.label.isdigit()]
+        if is_letters or not places:
+            continue
+        digits = [seen[place] for place in places]
+        before = "".join(mark.label for mark in seen[: places[0]])
+        sign = next((len(sign) for sign in ("-.", "-,", "-", ".") if before.endswith(sign)), 0) * (
+            index == 0 or before[-1:] == "-"
+        )
+        marks = seen[places[0] - sign : places[-1] + 1]
+        text = "".join(mark.label for mark in marks)
+        probability = doubt * math.prod(_certainty(mark, digits) for mark in run)
+        # The letters beside a number must not be digits that the reader failed on.
+        neighbours = [runs[index - 1][1][-1]] if index else []
+        neighbours += runs[index + 1][1][:1] if index + 1 < len(runs) else []
+        probability *= math.prod(mark.odds[LETTER] for mark in neighbours)
+        in_word = len(runs) > 2 or (index > 0 and not before and len(text) <= LONGEST_CODE and text.isdigit())
+        garbled = any(a in PUNCTUATION and b in PUNCTUATION for a, b in zip(text[1:], text[2:], strict=False))
+        lost = any(mark.label == SMUDGE for mark in seen)
+        spellings.append(Spelling("" if in_word or garbled or lost else text, probability, digits, marks))
+    return spellings
+
+
+def _certainty(mark: Mark, digits: list[Mark]) -> float:
+    """Return the probability that a mark is what the text takes it for, or makes no difference to it."""
+    after = mark.along > digits[-1].along
+    if mark.label in PUNCTUATION and (after or (mark.along < digits[0].along and mark.label in ",:")):
+        return 1
+    if mark.presence <= 0.5:
+        return 1 - mark.presence * (1 - mark.odds[LETTER] * after)
+    if mark.label in ".,":
+        return mark.presence * (mark.odds[POINT] + mark.odds[COMMA])
+    return mark.presence * max(mark.odds)
+
+
+def _fitted(word: list[Mark], number_format: NumberFormat) -> list[Mark]:
+    """Settle doubtful marks in favour of a field's format. What is plain to see stays as it is."""
+    if number_format.digits:
+        ranked = sorted((mark for mark in word if mark.label.isdigit()), key=lambda mark: -mark.presence)
+        kept, dropped = ranked[: number_format.digits], ranked[number_format.digits :]
+        if (
+            len(kept) == number_format.digits
+            and kept[-1].presence > OVERRULED
+            and all(mark.presence < min(1 - OVERRULED, kept[-1].presence / 2) for mark in dropped)
+        ):
+            word = [
+                mark._replace(presence=1.0) if mark in kept else mark for mark in word if mark not in dropped
+            ]
+    if number_format.decimals is not None:
+        # The field puts the point where it belongs, so only a clear one is worth reporting.
+        word = [mark for mark in word if mark.label not in ".," or mark.presence > 1 - OVERRULED]
+    return word

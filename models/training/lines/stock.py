@@ -1,0 +1,117 @@
+"""The raw material of the generated pictures, prepared once and kept in a cache folder."""
+
+import string
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+from skimage.morphology import skeletonize
+
+from models.training import sources
+
+HEIGHT = 40  # of a digit, while a line is being set
+CHARACTERS = string.digits + string.ascii_letters + ".,-:$#=+%/()°"
+SPINE_UNITS = 16  # in a pixel, in the maps of distance from a stroke's spine
+HELD_OUT = 10  # one font, writer and photo in so many is kept for calibration
+
+
+@dataclass
+class Glyph:
+    mask: np.ndarray  # uint8 coverage
+    top: float  # below the top of the digits
+    lead: float  # from the pen's position to the mask
+    advance: float
+
+
+Font = dict[str, Glyph]
+
+
+@dataclass
+class Stock:
+    print_fonts: list[list[Font]]  # by family
+    hand_fonts: list[Font]
+    handwriting: list[list[np.ndarray]]  # for each script and digit, (n, 2, 56, 56): coverage and spine map
+    photos: list[np.ndarray]
+    words: list[str]
+
+
+def load_stock(data: Path, cache: Path, held_out: bool = False) -> Stock:
+    """Return the material for training, or the part of it that training never sees."""
+
+    def share(items: list) -> list:
+        return [item for index, item in enumerate(items) if (index % HELD_OUT == HELD_OUT - 1) == held_out]
+
+    cache.mkdir(parents=True, exist_ok=True)
+    if not (cache / "photos.npz").exists():
+        _prepare_handwriting(data, cache)
+        np.savez(cache / "photos.npz", *sources.photos())
+    part = "held-out" if held_out else "train"
+    families = share(sources.font_families())
+    return Stock(
+        print_fonts=[[_render(path) for path in family[:: len(family) // 12 + 1]] for family in families],
+        hand_fonts=[
+            _render(path) for family in share(sources.font_families(hand=True)) for path in family[:2]
+        ],
+        handwriting=[
+            [
+                np.asarray(np.load(cache / f"{script}-{digit}-{part}.npy", mmap_mode="r"))
+                for digit in range(10)
+            ]
+            for script in ("mnist", "swiss")
+        ],
+        photos=share(list(np.load(cache / "photos.npz").values())),
+        words=sources.words(),
+    )
+
+
+def spine_map(mask: np.ndarray) -> np.ndarray:
+    """Return each pixel's distance from the strokes' spine, from which a pen of any width can be drawn."""
+    spine = skeletonize(mask > mask.max() * 0.4)
+    distance = cv2.distanceTransform((~spine).astype(np.uint8), cv2.DIST_L2, 5)
+    return np.minimum(distance * SPINE_UNITS, 255).astype(np.uint8)
+
+
+def _render(path: Path) -> Font:
+    _, top, _, bottom = ImageFont.truetype(path, 100).getbbox("08")
+    font = ImageFont.truetype(path, 100 * HEIGHT / (bottom - top))
+    top = font.getbbox("08")[1]
+    glyphs = {}
+    for character in CHARACTERS:
+        left, upper, right, lower = font.getbbox(character)
+        picture = Image.new("L", (int(right - left) + 4, int(lower - upper) + 4))
+        ImageDraw.Draw(picture).text((2 - left, 2 - upper), character, 255, font)
+        x, y, width, height = cv2.boundingRect(np.array(picture))
+        mask = np.array(picture)[y : y + max(height, 1), x : x + max(width, 1)]
+        glyphs[character] = Glyph(mask, upper - top + y - 2, left + x - 2, font.getlength(character))
+    return glyphs
+
+
+def _prepare_handwriting(data: Path, cache: Path) -> None:
+    images, labels = sources.mnist(data)
+    cells, cell_labels, writers = sources.swiss(data)
+    paper = np.median(cells, axis=(1, 2), keepdims=True)
+    scripts = {
+        "mnist": (images, labels, np.arange(len(labels)) % HELD_OUT == 0),
+        "swiss": (np.maximum(paper - cells, 0).astype(np.uint8), cell_labels, writers % HELD_OUT == 3),
+    }
+    for script, (inks, digits, held_out) in scripts.items():
+        for digit in range(10):
+            for part, chosen in (("train", ~held_out), ("held-out", held_out)):
+                glyphs = [_centred(ink) for ink in inks[chosen & (digits == digit)] if ink.max() > 25]
+                np.save(cache / f"{script}-{digit}-{part}.npy", glyphs)
+
+
+def _centred(ink: np.ndarray) -> np.ndarray:
+    """Return a digit, HEIGHT on its longer side in the middle of 56x56, and its spine map."""
+    ink = cv2.convertScaleAbs(ink, alpha=255 / np.percentile(ink[ink > ink.max() / 4], 70))
+    _, _, stats, _ = cv2.connectedComponentsWithStats((ink > 60).astype(np.uint8))
+    parts = stats[1:][stats[1:, 4] >= stats[1:, 4].max() / 8]  # without specks
+    (left, top), (right, bottom) = parts[:, :2].min(axis=0), (parts[:, :2] + parts[:, 2:4]).max(axis=0)
+    scale = HEIGHT / max(bottom - top, right - left)
+    cut = cv2.resize(ink[top:bottom, left:right], None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+    mask = np.zeros((56, 56), np.uint8)
+    y, x = (56 - cut.shape[0]) // 2, (56 - cut.shape[1]) // 2
+    mask[y : y + cut.shape[0], x : x + cut.shape[1]] = cut
+    return np.stack([mask, spine_map(cv2.GaussianBlur(mask, (0, 0), 0.8))])
