@@ -13,13 +13,14 @@ from edge.kernels import kernel
 BLOCK = 8  # px; thresholds are set for blocks of this side
 LOCAL_SHARE = 0.45  # of the strongest ink nearby: a stroke's true edge, under which lie bloom and ghosts
 MIN_INK, MAX_NOISE = 7, 30  # grey levels; the threshold that noise sets stays between these
-SMALLEST, LARGEST = 11, 64  # px on a level; other sizes are met on other levels
+SMALLEST, LARGEST = 13, 64  # px on a level; other sizes are met on other levels
 FAINT = 50  # grey levels; weaker strokes may not survive halving, so they are taken at any size
 BRIDGE = 3  # px; segments and broken strokes this near are also tried as one blob
-MAX_ROUGHNESS = 0.3
+MAX_ROUGHNESS, MAX_LEAK = 0.18, 0.05  # see `ground`; 97% of real digits are well under both
+OVER_NOISE = 2.0  # a digit's peak against the threshold that noise sets
 
 # Columns of a table of blobs.
-LEFT, TOP, RIGHT, BOTTOM, AREA, PEAK, PAPER, ROUGHNESS = range(8)
+LEFT, TOP, RIGHT, BOTTOM, AREA, PEAK, PAPER, ROUGHNESS, LEAK = range(9)
 
 
 def strokes(grey: np.ndarray, dark: bool, window: int) -> np.ndarray:
@@ -40,7 +41,8 @@ def find_blobs(
 
     Blobs in the `taken` boxes, whose pixels are `scale` times as fine, are left out.
     """
-    runs = ink_runs(ink, noise_level(ink))
+    noise = noise_level(ink)
+    runs = ink_runs(ink, noise)
     apart, bridged = label_runs(runs, 1), label_runs(runs, BRIDGE)
     both = np.concatenate((apart, bridged + len(runs)))
     table = _measure(ink, runs, both)
@@ -49,7 +51,7 @@ def find_blobs(
     spans = np.empty((len(table), 2), np.int64)
     for blob in range(len(table)):
         is_twin = blob >= len(runs) and table[blob, AREA] == table[blob - len(runs), AREA]
-        if table[blob, AREA] and not is_twin and _is_candidate(grey, ink, table[blob], taken, scale):
+        if table[blob, PEAK] >= OVER_NOISE * noise and not is_twin and _is_candidate(grey, ink, table[blob], taken, scale):
             places[blob], spans[count, 0], spans[count, 1] = count, total, total
             count, total = count + 1, total + int(table[blob, AREA])
     table, spans = table[places >= 0], spans[:count]
@@ -159,7 +161,7 @@ def _root(parents: np.ndarray, run: int) -> int:
 @kernel
 def _measure(ink: np.ndarray, runs: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Return a table with a row for each label. `labels` goes through the runs once or more."""
-    table = np.zeros((len(labels), 8), np.float32)
+    table = np.zeros((len(labels), 9), np.float32)
     for member in range(len(labels)):
         run, blob = member % len(runs), labels[member]
         row, start, end = runs[run, 0], runs[run, 1], runs[run, 2]
@@ -174,22 +176,16 @@ def _measure(ink: np.ndarray, runs: np.ndarray, labels: np.ndarray) -> np.ndarra
 
 @kernel
 def _is_candidate(grey: np.ndarray, ink: np.ndarray, blob: np.ndarray, taken: np.ndarray, scale: int) -> bool:
-    """Say whether a blob is worth matching, and fill in its PAPER and ROUGHNESS if so."""
+    """Say whether a blob is worth matching, and fill in its ground if so."""
     size = max(blob[RIGHT] - blob[LEFT], blob[BOTTOM] - blob[TOP])
     if size < SMALLEST or (size > LARGEST and blob[PEAK] > FAINT) or size > 8 * LARGEST:
         return False
     if is_taken((blob[LEFT] + blob[RIGHT]) / 2 * scale, (blob[TOP] + blob[BOTTOM]) / 2 * scale, taken):
         return False
-    margin = 2 + size / 10
-    box = (
-        int(blob[LEFT] - margin),
-        int(blob[TOP] - margin),
-        int(blob[RIGHT] + margin),
-        int(blob[BOTTOM] + margin),
-    )
-    blob[PAPER], deviation = paper_around(grey, ink, box, blob[PEAK] / 4)
-    blob[ROUGHNESS] = deviation / blob[PEAK]
-    return blob[ROUGHNESS] < MAX_ROUGHNESS
+    margin = int(2 + size / 10)
+    box = (int(blob[LEFT]) - margin, int(blob[TOP]) - margin, int(blob[RIGHT]) + margin, int(blob[BOTTOM]) + margin)
+    blob[PAPER], blob[ROUGHNESS], blob[LEAK] = ground(grey, ink, box, blob[PEAK] * 0.8)
+    return blob[ROUGHNESS] < MAX_ROUGHNESS and blob[LEAK] < MAX_LEAK
 
 
 @kernel
@@ -203,24 +199,41 @@ def is_taken(x: float, y: float, taken: np.ndarray) -> bool:
 
 
 @kernel
-def paper_around(
-    grey: np.ndarray, ink: np.ndarray, box: tuple[int, int, int, int], haze: float
-) -> tuple[float, float]:
-    """Return the mean and deviation of a box's pixels without ink. Digits stand on even ground; twigs do not."""
-    left, right, limit = max(box[0], 0), max(box[2], 0), np.uint8(min(haze, 255))
-    count = total = squares = 0
-    for row in range(max(box[1], 0), min(box[3], len(grey))):
+def ground(grey: np.ndarray, ink: np.ndarray, box: tuple[int, int, int, int], strength: float) -> tuple[float, float, float]:
+    """Return the level, the roughness and the leak of what is not ink in a box.
+
+    Digits stand on even ground, and twigs do not. Roughness is the mean step over two pixels, as a share of
+    `strength`, which the edge of a shadow hardly raises. Leak is the share of the ground that has the ink's
+    own shade, as there is around the gap between two strokes.
+    """
+    left, right = max(box[0], 0), min(max(box[2], 0), grey.shape[1] - 2)
+    rows = range(max(box[1], 0), min(box[3], len(grey) - 2))
+    haze, solid = np.uint8(strength * 0.3), np.uint8(strength * 0.6)
+    strokes = stroke_shades = 0
+    for row in rows:
         shades, inks = grey[row, left:right], ink[row, left:right]
-        row_count = row_total = row_squares = np.int32(0)
+        count = total = np.int32(0)
         for column in range(len(shades)):
-            is_paper = np.int32(inks[column] <= limit)
-            shade = np.int32(shades[column] * is_paper)
-            row_count, row_total = np.int32(row_count + is_paper), np.int32(row_total + shade)
-            row_squares = np.int32(row_squares + shade * shade)
-        count, total, squares = count + row_count, total + row_total, squares + row_squares
+            is_stroke = np.int32(inks[column] > solid)
+            count, total = np.int32(count + is_stroke), np.int32(total + is_stroke * shades[column])
+        strokes, stroke_shades = strokes + count, stroke_shades + total
+    shade, near = np.int32(stroke_shades / max(strokes, 1)), np.int32(strength * 0.35)
+    count = total = steps = leaks = 0
+    for row in rows:
+        shades, beside, under = grey[row, left:right], grey[row, left + 2 :], grey[row + 2, left:]
+        inks, inks_beside, inks_under = ink[row, left:], ink[row, left + 2 :], ink[row + 2, left:]
+        row_count = row_total = row_steps = row_leaks = np.int32(0)
+        for column in range(len(shades)):
+            is_ground = np.int32(max(inks[column], inks_beside[column], inks_under[column]) <= haze)
+            here = np.int32(shades[column])
+            step = abs(np.int32(here - np.int32(beside[column]))) + abs(np.int32(here - np.int32(under[column])))
+            row_count, row_total = np.int32(row_count + is_ground), np.int32(row_total + is_ground * here)
+            row_steps = np.int32(row_steps + is_ground * step)
+            row_leaks = np.int32(row_leaks + is_ground * (abs(np.int32(here - shade)) < near))
+        count, total, steps, leaks = count + row_count, total + row_total, steps + row_steps, leaks + row_leaks
     if not count:
-        return 0.0, 255.0
-    return total / count, np.sqrt(max(squares / count - (total / count) ** 2, 0.0))
+        return 0.0, 1.0, 1.0
+    return total / count, steps / (2 * count * max(strength, 1)), leaks / count
 
 
 @kernel(inline="always")

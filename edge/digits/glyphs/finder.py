@@ -29,9 +29,10 @@ from edge.digits.glyphs.words import NEVER_JOINED, digits_of, number_in, words
 from edge.results import Quad, Range
 
 STRIP_WINDOW = 11  # px; wider than the boldest stroke in a strip
-SEED_FIT, LONE_SEED_FIT = 0.84, 0.87
+SEED_FIT, BAR_FIT = 0.88, 0.93  # any bar is a fair 1
 INK_SHARES = (0.36, 0.6)  # of a row's strength; the second sheds ghost segments and bloom
 MAX_REFITS = 4
+ONE_PROOF = 0.3  # how much a 1 says for its number, where another digit says 1
 TURNED_OVER_COST = 0.004  # 69 upside down is 69, so the more upright reading wins a near tie
 
 
@@ -39,7 +40,8 @@ TURNED_OVER_COST = 0.004  # 69 upside down is 69, so the more upright reading wi
 class Number:
     row: Row  # the strip in which the symbols were measured
     symbols: list[Symbol]
-    roughness: float  # of the ground around it, as a share of its contrast
+    roughness: float  # of the ground around it
+    leak: float
     is_whole: bool  # a word with a blot in it is kept too, so that no part of it is read later
 
     @property
@@ -73,6 +75,7 @@ class Lead:
     dark: bool
     paper: float
     family: str
+    proof: float
 
 
 class Finder:
@@ -85,9 +88,8 @@ class Finder:
         numbers: list[Number] = []
         taken = np.empty((0, 6))
         for level in reversed(range(len(pyramid))):
-            seeds = [self._seeds(pyramid[level], level, dark, taken) for dark in (True, False)]
-            leads = sorted((lead for table in seeds for lead in table), key=lambda lead: -lead.row.length)
-            for lead in leads:
+            leads = [lead for dark in (True, False) for lead in self._leads(pyramid[level], level, dark, taken)]
+            for lead in sorted(leads, key=lambda lead: -lead.proof):
                 if blobs.is_taken(lead.row.x, lead.row.y, taken):
                     continue
                 for number in self._read_either_way(pyramid, lead):
@@ -98,7 +100,7 @@ class Finder:
                             taken = np.vstack((taken, row.box(0.05)))
         return numbers
 
-    def _seeds(self, grey: np.ndarray, level: int, dark: bool, taken: np.ndarray) -> Iterator[Lead]:
+    def _leads(self, grey: np.ndarray, level: int, dark: bool, taken: np.ndarray) -> Iterator[Lead]:
         scale = 2**level
         # Strokes wider than 4 px are met on a coarser level, and the finest is where the time goes.
         ink = blobs.strokes(grey, dark, 7 if level else 5)
@@ -108,15 +110,17 @@ class Finder:
         fits = self._templates.fit(normalise_spans(points, spans, 0.0), self._angles)
         best = np.arange(len(table)), fits.scores[:, :10].argmax(axis=1)
         scores = fits.scores[best]
-        free = scores >= fits.scores[:, 10:].max(axis=1, initial=SEED_FIT)
+        is_one = best[1] == 1
+        free = scores >= np.maximum(fits.scores[:, 10:].max(axis=1), np.where(is_one, BAR_FIT, SEED_FIT))
         seeds = seed_table(points, spans, fits.angles[best], float(scale))
-        # Any bar is a perfect 1, and says least about its row.
-        for first in np.argsort(0.1 * (best[1] == 1) - scores).tolist():
+        proofs = np.where(is_one, ONE_PROOF, 1.0)
+        for first in np.argsort(-proofs - scores).tolist():
             if free[first]:
-                *place, members = row_through(seeds, free, first, *self._angles)
-                if members > 1 or scores[first] > LONE_SEED_FIT:
+                *place, proof = row_through(seeds, proofs, free, first, *self._angles)
+                row, (paper, roughness, leak) = Row(*place), table[first, blobs.PAPER :].tolist()
+                if in_range(row.angle, *self._angles) and _is_likely(proof + 0.5, scores[first], roughness, leak):
                     family = self._templates.family_of[fits.templates[first, best[1][first]]]
-                    yield Lead(Row(*place), dark, float(table[first, blobs.PAPER]), family)
+                    yield Lead(row, dark, paper, family, proof)
 
     def _read_either_way(self, pyramid: list[np.ndarray], lead: Lead) -> list[Number]:
         def merit(numbers: list[Number]) -> float:
@@ -144,6 +148,8 @@ class Finder:
             better = replace(numbers[0], symbols=symbols).fitted_row()
             families = [digit.family for digit in digits_of(symbols) if digit.text != "1"] or [family]
             usual = max(families, key=families.count)
+            if not in_range(better.angle, *self._angles) or max(number.fit for number in numbers) < SEED_FIT:
+                return []
             room = min(symbols[0].left, row.columns - symbols[-1].right) / HEIGHT
             if room > NEVER_JOINED and _agree(row, better) and (usual == "segment") == (family == "segment"):
                 break
@@ -154,7 +160,7 @@ class Finder:
             second = self._numbers(row, grey, ink, INK_SHARES[1], family)
             if second and all(number.is_whole for number in second) and _count(second) >= _count(numbers):
                 numbers = second
-        return numbers if in_range(better.angle, *self._angles) else []
+        return numbers
 
     def _numbers(
         self, row: Row, grey: np.ndarray, ink: np.ndarray, share: float, family: str
@@ -177,8 +183,8 @@ class Finder:
                     int(symbols[-1].right) + 5,
                     int(MIDDLE + 0.65 * HEIGHT),
                 )
-                _, deviation = blobs.paper_around(grey, ink, box, strip.strength * 0.4)
-                numbers.append(Number(row, symbols, deviation / max(strip.strength, 1), bool(number)))
+                _, roughness, leak = blobs.ground(grey, ink, box, strip.strength)
+                numbers.append(Number(row, symbols, roughness, leak, bool(number)))
         return numbers
 
 
@@ -201,6 +207,10 @@ def is_believable(number: Number, trusting: bool) -> bool:
     if not number.is_whole:
         return False
     digits = number.digits
-    proof = sum(0.3 if digit.text == "1" else 1 for digit in digits) + 2 * trusting
-    least_fit, most_roughness = (0.9, 0.1) if proof < 1 else (0.88, 0.16) if proof < 2 else (0.86, 0.3)
-    return number.fit >= least_fit and number.roughness <= most_roughness
+    proof = sum(ONE_PROOF if digit.text == "1" else 1 for digit in digits) + 2 * trusting
+    return _is_likely(proof, number.fit, number.roughness, number.leak)
+
+
+def _is_likely(proof: float, fit: float, roughness: float, leak: float) -> bool:
+    least_fit, most_roughness = (0.93, 0.05) if proof < 1 else (0.89, 0.09) if proof < 2 else (0.88, 0.2)
+    return fit >= least_fit and roughness <= most_roughness and leak <= most_roughness / 2

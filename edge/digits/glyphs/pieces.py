@@ -16,12 +16,30 @@ INK, POINT, COLON, WALL, NOTHING = range(5)  # kinds; a wall is a bezel or a rul
 RULE = 1.5 * HEIGHT  # a level run this long is a line on the paper or a bezel
 LOW = MIDDLE + 0.17 * HEIGHT  # a point lies wholly under this
 WIDE = 0.8 * HEIGHT  # few single digits are wider
+FAINTEST_POINT = 0.5  # of the strokes' strength; under that it is dirt or an unlit point
 PAD = STRIP_ROWS // 2  # columns that a slant can add on either side
 
 
 @kernel
-def without_rules(runs: np.ndarray) -> np.ndarray:
-    return runs[runs[:, 2] - runs[:, 1] < RULE]
+def without_frames(runs: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the runs that are left when bezels and ruled lines are cut back, and which were part of one.
+
+    What crosses the digits' height stays: it is a wall, or a digit that touched the line.
+    """
+    blobs = _boxes(runs, labels, 0.0)
+    is_rule = runs[:, 2] - runs[:, 1] >= RULE
+    is_frame = np.zeros(len(runs), np.bool_)
+    for run in range(len(runs)):
+        blob = labels[run]
+        width, height = blobs[blob, RIGHT] - blobs[blob, LEFT], blobs[blob, BOTTOM] - blobs[blob, TOP]
+        is_frame[blob] |= is_rule[run] or height > (1.2 if width > 2.5 * HEIGHT else 1.55) * HEIGHT
+    kept, framed = np.empty_like(runs), np.empty(len(runs), np.bool_)
+    count = 0
+    for run in range(len(runs)):
+        if not (is_frame[labels[run]] and (is_rule[run] or abs(runs[run, 0] - MIDDLE) > 0.55 * HEIGHT)):
+            kept[count, 0], kept[count, 1], kept[count, 2] = runs[run, 0], runs[run, 1], runs[run, 2]
+            framed[count], count = is_frame[labels[run]], count + 1
+    return kept[:count], framed[:count]
 
 
 @kernel
@@ -46,14 +64,18 @@ def strength_and_stroke(ink: np.ndarray, start: int, stop: int) -> tuple[float, 
 
 @kernel
 def cut_pieces(
-    ink: np.ndarray, runs: np.ndarray, labels: np.ndarray, haze: float, stroke: float, neck: float
+    ink: np.ndarray, runs: np.ndarray, labels: np.ndarray, framed: np.ndarray, strength: float, stroke: float, neck: float
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Return the table of pieces, their ink points in that order, and the slant.
 
     A point that touches a digit is cut off where the ink between them thins to `neck` of the point's.
     """
     blobs = _boxes(runs, labels, 0.0)
-    _sort_out(blobs, stroke)
+    peaks = np.zeros(len(runs))
+    for run in range(len(runs)):
+        peaks[labels[run]] = max(peaks[labels[run]], ink[runs[run, 0], (runs[run, 1] + runs[run, 2]) // 2])
+    for blob in range(len(blobs)):
+        blobs[blob, KIND] = _kind(blobs[blob], framed[blob], peaks[blob] / strength, stroke)
     slant = _slant(runs, labels, blobs, ink.shape[1])
     kinds = blobs[:, KIND].copy()
     blobs = _boxes(runs, labels, slant)
@@ -76,7 +98,7 @@ def cut_pieces(
                 slots[slot, 1], slots[slot, 2] = min(slots[slot, 1], row), row + 1
                 slots[slot, 3] += 1
     pieces = _cut_groups(groups, offsets, slots, stroke, neck)
-    return pieces, _points(ink, runs, firsts, slots, haze), slant
+    return pieces, _points(ink, runs, firsts, slots, 0.2 * strength), slant
 
 
 @kernel(inline="always")
@@ -100,22 +122,21 @@ def _boxes(runs: np.ndarray, labels: np.ndarray, slant: float) -> np.ndarray:
     return blobs
 
 
-@kernel
-def _sort_out(blobs: np.ndarray, stroke: float) -> None:
-    """Set each blob's kind. Specks, and what belongs to the lines above and below, are NOTHING."""
-    for blob in blobs:
-        width, height = blob[RIGHT] - blob[LEFT], blob[BOTTOM] - blob[TOP]
-        below = (blob[TOP] + blob[BOTTOM] - 1) / 2 - MIDDLE
-        is_cut = blob[TOP] == 0 or blob[BOTTOM] == STRIP_ROWS
-        if blob[AREA] < max(0.25 * stroke**2, 2) or (width > RULE and blob[JOINED] < HEIGHT / 2):
-            blob[KIND] = NOTHING
-        elif blob[TOP] > LOW and below < 0.72 * HEIGHT and width <= min(0.36 * HEIGHT, 1.6 * height + 1):
-            blob[KIND] = POINT if height < 0.5 * HEIGHT and not is_cut else NOTHING
-        elif abs(below) > (0.56 if height > 0.2 * HEIGHT else 0.62) * HEIGHT:
-            blob[KIND] = NOTHING
-        elif is_cut and blob[JOINED] < 1.3 * HEIGHT:
-            blob[KIND] = WALL if blob[JOINED] > 0.8 * HEIGHT and height > 1.35 * HEIGHT else INK
-            blob[KIND] = NOTHING if blob[JOINED] < 0.35 * HEIGHT else blob[KIND]
+@kernel(inline="always")
+def _kind(blob: np.ndarray, is_framed: bool, peak: float, stroke: float) -> int:
+    """Return a blob's kind. Specks, and what belongs to the lines above and below, are NOTHING."""
+    width, height = blob[RIGHT] - blob[LEFT], blob[BOTTOM] - blob[TOP]
+    below = (blob[TOP] + blob[BOTTOM] - 1) / 2 - MIDDLE
+    if blob[AREA] < max(0.25 * stroke**2, 2):
+        return NOTHING
+    if is_framed or blob[TOP] == 0 or blob[BOTTOM] == STRIP_ROWS:
+        if blob[JOINED] < 0.4 * HEIGHT or (width > RULE and height < HEIGHT / 2):
+            return NOTHING
+        is_bar = HEIGHT <= blob[JOINED] < 1.25 * HEIGHT and height > 1.08 * HEIGHT
+        return WALL if is_bar else INK
+    if blob[TOP] > LOW and below < 0.72 * HEIGHT and width <= min(0.36 * HEIGHT, 1.6 * height + 1):
+        return POINT if height < 0.5 * HEIGHT and peak > FAINTEST_POINT else NOTHING
+    return INK if abs(below) < (0.56 if height > 0.2 * HEIGHT else 0.62) * HEIGHT else NOTHING
 
 
 @kernel

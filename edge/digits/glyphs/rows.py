@@ -97,9 +97,9 @@ def seed_table(points: np.ndarray, spans: np.ndarray, angles: np.ndarray, scale:
 
 @kernel
 def row_through(
-    seeds: np.ndarray, free: np.ndarray, first: int, low: float, high: float
-) -> tuple[float, float, float, float, float, int]:
-    """Return the fields of the Row that runs through a seed, and how many seeds it has. Those cease to be free."""
+    seeds: np.ndarray, proofs: np.ndarray, free: np.ndarray, first: int, low: float, high: float
+) -> tuple[float, float, float, float, float, float]:
+    """Return the fields of the Row that runs through a seed, and the sum of its seeds' proofs. Those cease to be free."""
     x, y, height, angle = seeds[first, X], seeds[first, Y], seeds[first, TALL], seeds[first, ANGLE]
     free[first] = False
     members = [first]
@@ -115,7 +115,7 @@ def row_through(
             if free[seed] and in_line and beyond < reach:
                 nearest, reach = seed, beyond
         if nearest < 0:
-            return x, y, angle, end - start + 0.6 * height, height, len(members)
+            return x, y, angle, end - start + 0.6 * height, height, proofs[np.array(members)].sum()
         free[nearest] = False
         if reach > 0.25 * height:  # a nearer one is the same digit again
             members.append(nearest)

@@ -63,9 +63,10 @@ class CutStrip:
         margin = int(MARGIN * HEIGHT)
         strength, stroke = columns.strength_and_stroke(ink, margin, ink.shape[1] - margin)
         floor = int(max(share * strength, min(noise_level(ink), 0.5 * strength), 2))
-        runs = columns.without_rules(ink_runs(ink, floor))
+        runs = ink_runs(ink, floor)
+        runs, framed = columns.without_frames(runs, label_runs(runs, 1))
         table, points, slant = columns.cut_pieces(
-            ink, runs, label_runs(runs, 1), 0.6 * floor, stroke, NECKS[family]
+            ink, runs, label_runs(runs, 1), framed, strength, stroke, NECKS[family]
         )
         return cls(table.tolist(), points, slant, strength, stroke)
 

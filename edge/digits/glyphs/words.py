@@ -8,10 +8,11 @@ from edge.digits.glyphs.rows import HEIGHT
 from edge.digits.glyphs.spelling import Symbol
 
 # Gaps, in digit heights. People space their digits widely, so a gap is judged by the others in its row.
-ALWAYS_JOINED = 0.42
+ALWAYS_JOINED, ALWAYS_JOINED_SEGMENTS = 0.42, 0.62
 NEVER_JOINED = 1.2
 USUAL_GAPS = 2.3
 SIGN_GAP = 0.9
+MARK_ROOM = {".": 0.35, ",": 0.35, ":": 0.7, "-": 0.6}
 CELL = 0.55  # a 1 stands in a cell this wide, as the other digits do
 
 NUMBER = re.compile(r"-?\.?\d+(?:[.,:-]\d+)*")
@@ -72,14 +73,14 @@ def _with_walls(symbols: list[Symbol]) -> list[Symbol]:
 
 
 def _gap(span: list[Symbol]) -> float:
-    """Return the widest empty stretch, in digit heights, from the first symbol to the last."""
+    """Return the room, in digit heights, that is unaccounted for between the first symbol and the last."""
     if any(symbol.text == "|" for symbol in span):
         return float("inf")
-    gap = max(after.left - before.right for before, after in pairwise(span)) / HEIGHT
+    gap = (span[-1].left - span[0].right) / HEIGHT - max(MARK_ROOM.get(symbol.text, 0) for symbol in span)
     for symbol, share in ((span[0], 0.25), (span[-1], 0.75)):  # a display's 1 is at the right of its cell
         if symbol.text == "1":
             gap -= share * max(CELL - (symbol.right - symbol.left) / HEIGHT, 0)
-    return gap / 2 if len(span) > 2 else gap
+    return gap
 
 
 def _widest_gap(gaps: list[float], place: int, before: Symbol, after: Symbol) -> float:
@@ -89,7 +90,8 @@ def _widest_gap(gaps: list[float], place: int, before: Symbol, after: Symbol) ->
     both_digits = before.text.isdigit() and after.text.isdigit()
     if not others:
         return NEVER_JOINED if both_digits else ALWAYS_JOINED
-    return min(max(ALWAYS_JOINED, (USUAL_GAPS if both_digits else 1.3) * median(others)), NEVER_JOINED)
+    least = ALWAYS_JOINED_SEGMENTS if "segment" in (before.family, after.family) and both_digits else ALWAYS_JOINED
+    return min(max(least, (USUAL_GAPS if both_digits else 1.3) * median(others)), NEVER_JOINED)
 
 
 def _lead(symbols: list[Symbol], first: int) -> list[Symbol]:
@@ -98,6 +100,6 @@ def _lead(symbols: list[Symbol], first: int) -> list[Symbol]:
     for text, reach in ((".", 0.35), ("-", SIGN_GAP)):
         if start and symbols[start - 1].text == text:
             gap = symbols[start].left - symbols[start - 1].right
-            follows = start > 1 and symbols[start - 1].left - symbols[start - 2].right < gap
+            follows = start > 1 and symbols[start - 2].text.isalnum() and symbols[start - 1].left - symbols[start - 2].right < gap
             start -= gap < reach * HEIGHT and not follows
     return symbols[start:first]
