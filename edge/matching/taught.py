@@ -37,8 +37,8 @@ class Target(ABC):
         """Search all of a pyramid whose first pixel lies at (left, top) in the frame."""
 
     @abstractmethod
-    def warm_up(self) -> None:
-        """Compile or load the kernels now, so that the first picture does not wait for them."""
+    def warm_up(self, search: Search | None = None) -> None:
+        """Load the kernels and plan this search now, so that the first picture does not wait for them."""
 
     @abstractmethod
     def save(self, path: str | Path) -> None: ...

@@ -59,8 +59,11 @@ class ShapeModel(Target):
     def points(self) -> np.ndarray:
         return self.template.outline
 
-    def warm_up(self) -> None:
+    def warm_up(self, search: Search | None = None) -> None:
         compile_kernels()
+        self.template.prepare()
+        for _ in range(2):  # the allocator keeps large blocks only from their second use on
+            self.locate(Pyramid(np.zeros((480, 640), np.uint8)), search or Search(), 0, 0)
 
     def locate(self, pyramid: Pyramid, search: Search, left: int, top: int) -> list[Match]:
         _, _, width, height = self.taught_region

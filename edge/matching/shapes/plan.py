@@ -21,6 +21,7 @@ FINEST_TOP_STEP = 0.25  # the top layer may be the picture enlarged this much
 COARSE_POINTS, COARSE_FIT, COARSE_TOLERANCE = 48, 0.8, 0.9
 # Of some 1,500 generated look-alikes the best fitted 0.50, and parts with a quarter hidden at least 0.69.
 JUDGED_POINTS, JUDGED_FIT, JUDGED_TOLERANCE = 128, 0.93, 0.8
+TOLERANCE_SHARE = 1 / 35  # of the radius, for a small shape, which would fit any blob within 0.8 px
 FINE_TOLERANCE = 1.0
 
 
@@ -106,7 +107,8 @@ def _octave(template: Template, scales: list[float], shift: int, min_score: floa
         stage(level, COARSE_POINTS, 2, COARSE_TOLERANCE, COARSE_FIT * min_score)
         for level in range(min(coarsest, finest + len(template.levels) - 1), judged, -1)
     ]
-    verifying.append(stage(judged, JUDGED_POINTS, 2, JUDGED_TOLERANCE, JUDGED_FIT * min_score))
+    tolerance = min(max(TOLERANCE_SHARE * template.radius * scales[0] / 2**judged, 0.5), JUDGED_TOLERANCE)
+    verifying.append(stage(judged, JUDGED_POINTS, 2, tolerance, JUDGED_FIT * min_score))
     scoring = [stage(level, JUDGED_POINTS, 1, FINE_TOLERANCE, 0.0) for level in range(judged - 1, scored, -1)]
     scoring.append(stage(scored, None, 1, FINE_TOLERANCE, 0.0))
     polishing = [

@@ -32,7 +32,7 @@ CHUNK_SIZE = SLOPES + STRIP * CHUNK
 LEAST_COSINE = 0.8  # an edge that runs more than 37 degrees off the model's is another edge
 SHORTFALL = 0.6  # how far the first points may lag, in deviations of a sample of that many
 NARROWEST_WIDTH = 0.2  # pixels; residuals this small are never taken for outliers
-TRUSTED_FIT = 0.55  # of the score; with fewer of the visible edges in place, a fit has slipped
+TRUSTED_FIT = 0.65  # of the score; with fewer of the visible edges in place, a fit has slipped
 DAMPING = 1e-3  # holds still what the edges do not fix, such as the angle of a circle
 ZERO, HALF, ONE, TWO = (np.float32(number) for number in (0, 0.5, 1, 2))  # or numba would widen to 64 bits
 
@@ -139,8 +139,11 @@ def find_edges(
         a5, s5 = gradient(chunk, n + 5 * CHUNK)
         a6, s6 = gradient(chunk, n + 6 * CHUNK)
         a7, _ = gradient(chunk, n + 7 * CHUNK)
-        length = math.sqrt(a4 * a4 + s4 * s4)
-        dot = chunk[INSIDE + n] * (a4 * main + s4 * side) / length if length > faintest else ZERO
+        beyond = -chunk[DISTANCE + n] / main if main else ZERO  # where the point is, from the strip's middle
+        along = a4 + abs(beyond) * ((a5 if beyond > 0 else a3) - a4)
+        aside = s4 + abs(beyond) * ((s5 if beyond > 0 else s3) - s4)
+        length = math.sqrt(along * along + aside * aside)
+        dot = chunk[INSIDE + n] * (along * main + aside * side) / length if length > faintest else ZERO
         dot = dot * sign if sign else abs(dot)
 
         g1, g2, g3 = a1 + blur * (a1 + a2), a2 + blur * (a1 + a3), a3 + blur * (a2 + a4)
@@ -312,7 +315,7 @@ def refine_each(
             more_score, more_found = find_edges(chunk, float32(pose[SIGN]), far, blur, faintest)
             score, found = score + more_score, found + more_found
             seen = min((number + 1) * CHUNK, count)
-            if found < needed * seen - SHORTFALL * math.sqrt(seen * (1 - seen / count)):
+            if found < needed * seen - SHORTFALL * math.sqrt(seen * (count - seen) / count):
                 break
             for term, row in enumerate((NX, NY, BY_ANGLE, BY_SCALE, DISTANCE, FOUND)):
                 for n in range(CHUNK):

@@ -68,6 +68,10 @@ class Template:
         drawn[rows, columns] = 1
         return cv2.dilate(drawn, np.ones((3, 3), np.uint8))
 
+    def prepare(self) -> None:
+        """Work out now what the first crowded picture would otherwise wait for."""
+        _ = self.near_edge, self.spacing
+
     def as_arrays(self) -> dict[str, Any]:
         layers = (*self.levels, self.top)
         return {
