@@ -49,16 +49,17 @@ TYPE_WORDS = {
 
 def load_config(path: str | Path | None) -> Config:
     """Return the settings in a file, or the defaults when there is no file."""
-    if path is None:
-        return Config()
+    return Config() if path is None else parse_config(read_config_text(path), path)
+
+
+def read_config_text(path: str | Path) -> str:
     try:
         with Path(path).open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot open {path}: {error.strerror}; check the path") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    return parse_config(text, path)
 
 
 def parse_config(text: str, path: str | Path = "edge-digits.toml") -> Config:

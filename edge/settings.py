@@ -19,7 +19,9 @@ MAIN_FIELD = "main"
 MAX_NAME_LENGTH = 64
 MAX_COORDINATE = 32_000  # the longest side of a picture
 
-Method = Literal["auto", "edge", "pixel", "pca", "cnn"]
+Method = Literal[
+    "auto", "edge", "pixel", "pixel-sad", "pixel-ssd", "pixel-ncc", "pixel-two-stage", "pca", "cnn"
+]
 Count = Annotated[int, Meta(ge=1)]
 Positive = Annotated[float, Meta(gt=0)]
 NotNegative = Annotated[float, Meta(ge=0)]

@@ -54,7 +54,7 @@ def add_region(parser: argparse.ArgumentParser, help: str) -> None:
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """Add what `read` and `serve` share. `with_reading_options` lays them over the file's settings."""
     parser.add_argument("--config", type=Path, metavar="FILE", help="a TOML configuration")
-    parser.add_argument("--method", choices=get_args(Method), help="how digits are read (default: auto)")
+    parser.add_argument("--method", choices=get_args(Method), metavar="M", help="%(choices)s (default: auto)")
     parser.add_argument(
         "--angles", type=range_option, metavar="LOW:HIGH", help="the numbers' tilt (default: -45:45)"
     )

@@ -1,7 +1,7 @@
 """One field over time: sightings in, a value out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from edge.fields.prominent import Prominent
 from edge.fields.rules import LastGood, broken_rule
@@ -11,13 +11,31 @@ from edge.results import Quad, Reading, State, Value
 from edge.settings import FieldSettings
 
 
+@dataclass(frozen=True)
+class FieldValue(Value):
+    """A value with what Home Assistant needs to know of it, since a bridge sees no configuration."""
+
+    device_class: str | None
+    state_class: str | None
+
+
 class Field:
     def __init__(self, settings: FieldSettings, change: int = 0) -> None:
         self.settings = settings
         self.last_good: LastGood | None = None
         self.shown: Sighting | None = None  # what is behind an `ok` or `rejected` value
-        self.value = Value(
-            settings.name, change, "unreadable", None, None, settings.unit, 0.0, 0, "nothing is read yet"
+        self.value = FieldValue(
+            field=settings.name,
+            change=change,
+            state="unreadable",
+            text=None,
+            value=None,
+            unit=settings.unit,
+            confidence=0.0,
+            captured_ns=0,
+            reason="nothing is read yet",
+            device_class=settings.device_class,
+            state_class=settings.state_class or ("total_increasing" if settings.only_increases else None),
         )
         self._announced: tuple[object, ...] = ()
         self._settler = Settler(settings)
@@ -95,15 +113,15 @@ class Field:
         news = (state, reading and reading.text, unit)
         changed, self._announced = news != self._announced, news
         shown = reading if state == "ok" else None
-        self.value = Value(
-            self.settings.name,
-            self.value.change + changed,
-            state,
-            shown.text if shown else None,
-            shown.value if shown else None,
-            unit or self.settings.unit,
-            shown.confidence if shown else 0.0,
-            captured_ns,
-            reason,
+        self.value = replace(
+            self.value,
+            change=self.value.change + changed,
+            state=state,
+            text=shown.text if shown else None,
+            value=shown.value if shown else None,
+            unit=unit or self.settings.unit,
+            confidence=shown.confidence if shown else 0.0,
+            captured_ns=captured_ns,
+            reason=reason,
         )
         return changed

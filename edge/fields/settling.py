@@ -19,6 +19,7 @@ EXTRA = {
     Suspicion.COVERED: math.inf,
 }
 PATIENCE = 0.4  # seconds that a value lasts unseen: longer than any change takes to settle
+QUIET = 0.25  # seconds in which all frames agree, after which an unchanged one need not be read
 STILL_PERIOD = 0.9  # frames this far apart are stills, each of which has to speak for itself
 SLOW_PERIOD = 0.15  # below this three frames must agree, and from here on two
 SURE, DOUBTFUL = 0.9, 0.5  # a frame is full evidence from the first confidence, and none at the second
@@ -56,7 +57,7 @@ class Settler:
         if self.steady is None:
             return False
         if self.agreed or self._last.reading is None:
-            return self._streak >= PATIENCE and _alike(self._last, self.steady, self._settings.tolerance)
+            return self._streak >= QUIET and _alike(self._last, self.steady, self._settings.tolerance)
         return self._streak >= self._settle + HOPELESS and self._unseen_frames > 2
 
     def see(self, sighting: Sighting, elapsed: float, period: float, fresh: bool = True) -> None:

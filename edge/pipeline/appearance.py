@@ -1,19 +1,24 @@
 """What the pixels around a reading say beyond its text: what is beside it, and which wheels are red."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 
 from edge.fields.sighting import Box, Side, Surround
+from edge.kernels import kernel
 from edge.results import Reading
 
 ROWS = 20  # samples in a digit's height
 # In samples. The strips keep clear of the digits' blur, and reach about a digit's width sideways.
 GAP, BESIDE, ABOVE = 2, 12, 5
 LEAST_CONTRAST = 30
+OUTLIERS = 0.08  # a smaller share of a strip than any stroke takes
 INK_WEIGHT = (
     0.35  # a stroke in a strip counts as much as a shade of this share of the contrast over all of it
 )
 RED, NOT_RED = 0.3, 0.15  # by how much red leads green and blue, as a share of it; skin stays under RED
+RED_INK = 0.85  # the quantile of a wheel's pixels that lies in its digit's strokes
 LEAST_BLACK_WHEELS, MOST_RED_WHEELS = 3, 4
 
 
@@ -34,26 +39,27 @@ class Appearance:
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
-        colour = patch if patch.ndim == 3 else cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
-        self._patch = np.ascontiguousarray(colour.transpose(2, 0, 1), np.int16)
+        self._patch = patch if patch.ndim == 3 else cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
 
     def surround(self) -> Surround:
-        rows, line = self._patch[:, ABOVE:-ABOVE], self._patch[:, :, BESIDE:-BESIDE]
+        height, width = self._patch.shape[:2]
+        measure = partial(_colour_and_spread, self._patch)
         # With the rows next to the digits, background is the majority even in bold print.
-        inner = line[:, ABOVE - GAP : GAP - ABOVE]
-        background = _quantile(inner, 0.5)
-        contrast = max(LEAST_CONTRAST, _deviation(inner, background))
+        rows, line, end = (ABOVE - GAP, height - ABOVE + GAP), (BESIDE, width - BESIDE), ROWS + BESIDE
+        whole = measure(*rows, *line)
+        contrast = max(LEAST_CONTRAST, whole[3])
 
-        def side(strip: np.ndarray, ground: np.ndarray) -> Side:
-            shade = _quantile(strip, 0.5)
-            ink = INK_WEIGHT * _deviation(strip, shade)
-            return (*((shade - ground) / contrast).tolist(), ink / contrast)
+        def side(strip: tuple[int, ...], ground: tuple[int, ...]) -> Side:
+            shade = ((strip[channel] - ground[channel]) / contrast for channel in range(3))
+            return (*shade, INK_WEIGHT * strip[3] / contrast)
 
+        first = measure(*rows, line[0], min(line[0] + end, line[1]))
+        last = measure(*rows, max(line[1] - end, line[0]), line[1])
         return Surround(
-            side(rows[:, :, : BESIDE - GAP], _quantile(inner[:, :, : ROWS + BESIDE], 0.5)),
-            side(rows[:, :, GAP - BESIDE :], _quantile(inner[:, :, -ROWS - BESIDE :], 0.5)),
-            side(line[:, : ABOVE - 1], background),
-            side(line[:, 1 - ABOVE :], background),
+            side(measure(ABOVE, height - ABOVE, 0, BESIDE - GAP), first),
+            side(measure(ABOVE, height - ABOVE, width - BESIDE + GAP, width), last),
+            side(measure(0, ABOVE - 1, *line), whole),
+            side(measure(height - ABOVE + 1, height, *line), whole),
         )
 
     def red_wheels(self) -> int:
@@ -61,7 +67,7 @@ class Appearance:
         digits, box = self._reading.digits, self._box
         if len(digits) <= LEAST_BLACK_WHEELS or not self._reading.text.isdigit():
             return 0
-        blue, green, red = self._patch[:, ABOVE:-ABOVE, BESIDE:-BESIDE]
+        blue, green, red = self._patch[ABOVE:-ABOVE, BESIDE:-BESIDE].transpose(2, 0, 1).astype(np.float32)
         redness = (red - np.maximum(green, blue) - np.abs(green - blue) / 2) / (red + 20.0)
         if redness.max() < RED:
             return 0
@@ -70,20 +76,35 @@ class Appearance:
         for digit in digits:
             along, _ = box.offset(box._replace(x=digit.x, y=digit.y))
             middle = min(max(round(along * ROWS + self._columns / 2), 0), self._columns - 1)
-            shares.append(float(_quantile(redness[None, :, max(0, middle - half) : middle + half], 0.85)[0]))
+            shares.append(np.quantile(redness[:, max(0, middle - half) : middle + half], RED_INK))
         black = next((place for place, share in enumerate(shares) if share > NOT_RED), len(shares))
         wheels = len(shares) - black
         fits = black >= LEAST_BLACK_WHEELS and 0 < wheels <= MOST_RED_WHEELS
         return wheels if fits and max(shares[black:]) > RED and min(shares[black:]) > NOT_RED else 0
 
 
-def _quantile(planes: np.ndarray, share: float) -> np.ndarray:
-    """Return a quantile of each plane of (planes, rows, columns); np.quantile is ten times slower here."""
-    flat = planes.reshape(len(planes), -1)
-    rank = int(share * flat.shape[1])
-    return np.partition(flat, rank)[:, rank]
-
-
-def _deviation(planes: np.ndarray, colour: np.ndarray) -> int:
-    """Return how far the most unlike tenth of the pixels is from a colour."""
-    return int(_quantile(np.abs(planes - colour[:, None, None]), 0.92).max())
+@kernel
+def _colour_and_spread(
+    patch: np.ndarray, top: int, bottom: int, left: int, right: int
+) -> tuple[int, int, int, int]:
+    """Return the median B, G and R of a box in (h, w, 3), and how far all but OUTLIERS keep from them."""
+    counts = np.zeros((3, 256), np.int64)
+    for y in range(top, bottom):
+        for x in range(left, right):
+            for channel in range(3):
+                counts[channel, patch[y, x, channel]] += 1
+    pixels, spread = (bottom - top) * (right - left), 0
+    medians = np.zeros(3, np.int64)
+    for channel in range(3):
+        count, median = counts[channel], 0
+        below = count[0]
+        while 2 * below < pixels:
+            median += 1
+            below += count[median]
+        reach, within = 0, count[median]
+        while within < (1 - OUTLIERS) * pixels:
+            reach += 1
+            within += count[median - reach] if reach <= median else 0
+            within += count[median + reach] if median + reach < 256 else 0
+        medians[channel], spread = median, max(spread, reach)
+    return medians[0], medians[1], medians[2], spread

@@ -1,5 +1,6 @@
 """Tells a picture that differs only by sensor noise from one in which a segment or a point has changed."""
 
+import math
 from collections.abc import Iterable
 
 import cv2
@@ -9,7 +10,7 @@ from edge.pipeline.outcome import Memory, Patch
 from edge.pixels import as_grey
 from edge.results import Quad, Region
 
-CELLS_A_DIGIT = 20  # so that two by two cells fit in a decimal point
+CELLS_A_DIGIT = 12  # at least, so that a decimal point fills most of two by two cells
 COARSE_CELL, COARSE_PIXELS = 4, 1_000_000  # the cell is twice that in a larger frame
 # Grey levels. Noise of sigma 3 in both frames stays under PIXEL_NOISE / n in an average of n by n pixels.
 # Compression noise does not average out, hence the floor.
@@ -29,16 +30,18 @@ class Fingerprinter:
     def whole(self) -> Patch:
         """Return a patch of all the frame, in which any new number or part shows."""
         width, height = self.size
-        cell = min(COARSE_CELL * (1 if width * height <= COARSE_PIXELS else 2), width, height)
+        cell = COARSE_CELL * (1 if width * height <= COARSE_PIXELS else 2)
+        cell = cell if min(width, height) >= cell else 1
         return self._patch((0, 0, width - width % cell, height - height % cell), cell, False)
 
     def around(self, areas: Iterable[tuple[Quad, float]], margin: float = 0.0) -> tuple[Patch, ...]:
-        """Return fine patches of quads that hold digits of a given height, with a margin in such heights."""
+        """Return fine patches of quads that hold digits of a given height, with side margins in such heights."""
         patches = []
         for quad, digit_height in areas:
-            cell, reach = max(1, int(digit_height / CELLS_A_DIGIT)), margin * digit_height
+            cell = 2 ** int(math.log2(max(1, digit_height / CELLS_A_DIGIT)))
+            reaches = margin * digit_height, margin * digit_height / 4
             spans = []
-            for points, limit in zip(zip(*quad, strict=True), self.size, strict=True):
+            for points, reach, limit in zip(zip(*quad, strict=True), reaches, self.size, strict=True):
                 start, end = max(0, int(min(points) - reach)), min(limit, int(max(points) + reach) + cell + 1)
                 spans.append((start, (end - start) // cell * cell))
             (left, width), (top, height) = spans
@@ -71,9 +74,7 @@ class Fingerprinter:
             left, top, width, height = region
             part = self._picture[top : top + height, left : left + width]
             part = part if fine else as_grey(part)
-            while cell > 1:
-                step = cell if cell % 2 else 2  # OpenCV halves much faster than it divides by anything else
-                size = part.shape[1] // step, part.shape[0] // step
-                part, cell = cv2.resize(part, size, interpolation=cv2.INTER_AREA), cell // step
+            while cell > 1:  # OpenCV halves much faster than it divides by anything else
+                part, cell = cv2.resize(part, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), cell // 2
             self._averages[key] = part
         return self._averages[key]

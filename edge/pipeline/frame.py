@@ -11,6 +11,7 @@ import numpy as np
 
 from edge.digits.reader import DEFAULT_ANGLES, Reader, in_reading_order
 from edge.fields.sighting import Box, Sighting
+from edge.pipeline.appearance import Appearance
 from edge.pipeline.cutout import Placement, quad_of
 from edge.pipeline.field_reader import FieldReader, needs_scores
 from edge.pipeline.fingerprint import Fingerprinter
@@ -68,6 +69,7 @@ class Pipeline:
                 field.reader.read(sample, single=single, number_format=field.number_format)
             if field.indicators:
                 field.indicators.warm_up()
+        Appearance(picture, Reading("0", 0, 1.0, 0.0, quad_of((16, 40, 30, 40)), ())).surround()
         if self._targets:
             self._targets.warm_up()
 
