@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from edge.fields.sighting import Sighting
-from edge.pipeline.outcome import Hints, Outcome
+from edge.pipeline.outcome import Hints, Memory, Outcome
 from edge.results import Reading
 from edge.settings import CameraSettings
 
@@ -33,5 +33,7 @@ class FixedDelay:
         level = self.level(picture)
         reading = Reading(str(level), level, 1.0, 0.0, QUAD, ())
         sightings = dict.fromkeys(self._fields, (Sighting(reading),))
+        size = picture.shape[1], picture.shape[0]
+        read_anew = dict.fromkeys(self._fields, Memory(size, ()))
         ms = (time.perf_counter() - start) * 1000
-        return Outcome((picture.shape[1], picture.shape[0]), ms, (reading,), (), sightings)
+        return Outcome(size, ms, (reading,), (), sightings, read_anew)

@@ -49,6 +49,11 @@ def camera_name(path: str) -> str:
     return name
 
 
+def lasting_names(path: str) -> list[str]:
+    """Return the names that stay with the camera, or with its port, when the numbers change."""
+    return sorted(str(link) for link in Path("/dev/v4l").glob("by-*/*") if link.resolve() == Path(path))
+
+
 def check_free(path: str) -> None:
     with _opened(path) as device:
         try:

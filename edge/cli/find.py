@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         target = ShapeModel.from_picture(load_picture(args.target), name=args.target.stem)
     else:
         target = load_target(args.target)
-    target.warm_up()
+    target.warm_up(search)
 
     def work(shot: Shot) -> Findings:
         return Findings(matches=find_targets(shot.picture, [(target, search)]), outline=target.outline)
