@@ -17,14 +17,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from camera.pictures import load_picture
-    from edge.digits.glyphs.teaching import labelled_glyphs, save_taught_digits
+    from edge.digits.glyphs.labelling import labelled_inks
+    from edge.digits.glyphs.teaching import save_taught_digits
 
     if len(args.text) != len(args.pictures):
         raise InputError(f"{len(args.pictures)} pictures came with {len(args.text)} texts; give one for each")
     lessons = []
     for path, text in zip(args.pictures, args.text, strict=True):
         try:
-            lessons += labelled_glyphs(load_picture(path), text, args.region)
+            lessons += labelled_inks(load_picture(path), text, args.region)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
     missing = save_taught_digits(lessons, args.output)

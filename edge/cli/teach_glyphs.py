@@ -14,10 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from edge.cli.evaluate import load_labelled
+    from camera.labelled import load_labelled
     from edge.digits.glyphs.teaching import teach_glyphs
 
-    pictures, labels, _ = load_labelled(args.data, "train")
+    pictures, labels, failures = load_labelled(args.data, "train")
+    for failure in failures:
+        logging.error("%s", failure)
     teach_glyphs(pictures, labels, args.output, args.templates)
     logging.info("wrote %s from %d digits, for the methods pixel, edge and pca", args.output, len(labels))
-    return 0
+    return 2 if failures else 0

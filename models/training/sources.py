@@ -1,10 +1,11 @@
 """The openly licensed data that the recipes start from. `models/README.md` says how to get it."""
 
-import gzip
 from pathlib import Path
 
 import cv2
 import numpy as np
+
+from camera.labelled import load_labelled
 
 DEBIAN_FONTS = Path("/usr/share/fonts")
 WEB_FONTS = Path("build/fonts/node_modules/@fontsource")
@@ -34,12 +35,8 @@ NOT_BACKGROUNDS = ("sudoku", "digits", "licenseplate", "screenshot", "leuven", "
 
 def mnist(data: Path) -> tuple[np.ndarray, np.ndarray]:
     """Return MNIST's 60,000 training digits, (n, 28, 28) light on dark, and their labels."""
-
-    def unpack(name: str, header: int) -> np.ndarray:
-        return np.frombuffer(gzip.decompress((data / "mnist" / name).read_bytes()), np.uint8, offset=header)
-
-    images = unpack("train-images-idx3-ubyte.gz", 16).reshape(-1, 28, 28)
-    return images, unpack("train-labels-idx1-ubyte.gz", 8)
+    pictures, labels, _ = load_labelled(data / "mnist", "train")
+    return np.array(pictures), labels
 
 
 def swiss(data: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -78,6 +78,10 @@ class CutStrip:
             area += piece[AREA]
         return Symbol("?", left, right, top, bottom, area / (self.stroke * HEIGHT), self.slant)
 
+    def is_cut_before(self, place: int) -> bool:
+        """Say whether ink was parted to make this piece."""
+        return bool(self.pieces[place][JOINED]) and self.pieces[place][KIND] == self.pieces[place - 1][KIND]
+
     def glyphs(self, ranges: list[tuple[int, int]], turn: float = 0.0) -> np.ndarray:
         spans = [(self.pieces[first][START], self.pieces[last][STOP]) for first, last in ranges]
         return normalise_spans(self.points, np.array(spans, np.int64).reshape(-1, 2), turn)
@@ -124,9 +128,7 @@ def spell(strip: CutStrip, templates: EdgeTemplates) -> list[Symbol]:
         ways = []
         for first, symbol in ending_here:
             cost = best[first - 1][0] if first else 0.0
-            is_cut = (
-                strip.pieces[first][JOINED] and strip.pieces[first][KIND] == strip.pieces[first - 1][KIND]
-            )
+            is_cut = strip.is_cut_before(first)
             misfit = 1 - symbol.fit if symbol.fit else BLOT_MISFIT if symbol.text == "?" else 0.05
             ways.append((cost + misfit * symbol.strokes + SYMBOL_COST + CUT_COST * is_cut, first, symbol))
         best.append(min(ways, key=lambda way: way[0]))

@@ -36,6 +36,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with mnist/ and glyphs-swiss.npz")
     parser.add_argument("names", nargs="*", default=["edge", "pixel", "pca", "cnn"])
+    parser.add_argument("--bfloat16", action="store_true", help="twice as fast on a CPU with AVX-512 BF16")
     args = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     cv2.setNumThreads(1)
@@ -45,7 +46,7 @@ def main() -> None:
             bank.build(args.data, MODELS / "glyphs-edge.npz")
         elif name == "cnn":
             Path("build").mkdir(exist_ok=True)
-            network.build(args.data, MODELS / "glyphs-cnn.onnx", Path("build/glyphs-cnn.pt"))
+            network.build(args.data, MODELS / "glyphs-cnn.onnx", Path("build/glyphs-cnn.pt"), args.bfloat16)
         else:
             build_clustered(name, args.data)
 

@@ -12,9 +12,10 @@ from torch.nn import functional
 
 from edge.digits.glyphs.normalise import SIDE
 from models.training.glyphs import samples
+from models.training.muon import Muon
 
-EPOCHS = 30
-BATCH = 128
+EPOCHS = 24
+BATCH = 192
 OTHERS_AN_EPOCH = 9000  # Swiss, print and segment digits mixed in with MNIST's
 LAYERS = ((24, 5, 2), (40, 3, 1), (64, 3, 2), (64, 3, 1), (64, 3, 1), (64, 3, 2))  # channels, size, stride
 
@@ -42,29 +43,35 @@ def distorted(glyphs: torch.Tensor, strength: float) -> torch.Tensor:
     return moved.contiguous(memory_format=torch.channels_last)
 
 
-def build(data: Path, output: Path, checkpoint: Path) -> None:
+def build(data: Path, output: Path, checkpoint: Path, bfloat16: bool) -> None:
     torch.manual_seed(0)
-    torch.set_num_threads(1)
     (mnist, held_mnist), (swiss, held_swiss) = samples.mnist(data), samples.swiss(data)
     learnt = mnist + swiss + samples.printed(4000, 1) + samples.segmented(3000, 2)
     glyphs, labels = torch.from_numpy(learnt.glyphs())[:, None], torch.from_numpy(learnt.labels)
     held = [(torch.from_numpy(part.glyphs())[:, None], part.labels) for part in (held_mnist, held_swiss)]
     known = len(mnist.labels)
     model = network().to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.05, fused=True)
+    inner = [weight for weight in model[1:].parameters() if weight.ndim == 4]
+    rest = [weight for weight in model.parameters() if not any(weight is other for other in inner)]
+    optimisers = Muon(inner, 0.008, 0.03), torch.optim.AdamW(rest, 0.003, weight_decay=0.05, fused=True)
     steps = (known + OTHERS_AN_EPOCH) // BATCH
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=EPOCHS * steps, pct_start=0.1)
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(each, lambda step: min(step / 200, 1 - step / (EPOCHS * steps)))
+        for each in optimisers
+    ]
     for epoch in range(EPOCHS):
         others = known + torch.randperm(len(labels) - known)[:OTHERS_AN_EPOCH]
         chosen = torch.cat((torch.arange(known), others))[torch.randperm(known + OTHERS_AN_EPOCH)]
-        strength = 1.0 if epoch < EPOCHS - 4 else 0.5  # ending on nearly plain digits fits those best
+        strength = 1.0 if epoch < EPOCHS - 3 else 0.6  # ending on nearly plain digits fits those best
         model.train()
         for batch in chosen[: steps * BATCH].view(steps, BATCH):
-            logits = model(distorted(glyphs[batch], strength))
-            optimiser.zero_grad()
-            functional.cross_entropy(logits, labels[batch], label_smoothing=0.05).backward()
-            optimiser.step()
-            schedule.step()
+            inputs = distorted(glyphs[batch], strength)
+            with torch.autocast("cpu", enabled=bfloat16):
+                logits = model(inputs)
+            model.zero_grad()
+            functional.cross_entropy(logits.float(), labels[batch], label_smoothing=0.05).backward()
+            for stepper in (*optimisers, *schedules):
+                stepper.step()
         model.eval()
         with torch.no_grad():
             right = [(model(part).argmax(1).numpy() == truth).mean() for part, truth in held]

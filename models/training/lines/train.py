@@ -12,7 +12,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models.training.lines.dice import Dice
 from models.training.lines.lessons import FinderLesson, ReaderLesson
-from models.training.lines.muon import Muon
+from models.training.muon import Muon
 from models.training.lines.stock import load_stock
 
 LESSONS = {"finder": FinderLesson, "reader": ReaderLesson}

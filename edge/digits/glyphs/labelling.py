@@ -1,0 +1,150 @@
+"""Finds the digits of a known text in a picture, even in a script that no template knows."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean, median
+
+import numpy as np
+
+from edge.digits.glyphs import blobs
+from edge.digits.glyphs.edge_templates import shipped_templates
+from edge.digits.glyphs.finder import INK_SHARES, STRIP_WINDOW
+from edge.digits.glyphs.pieces import START, STOP
+from edge.digits.glyphs.rows import HEIGHT, Row, fit_row, pyramid_of, row_through, seed_table
+from edge.digits.glyphs.spelling import CUT_COST, LEAN, CutStrip, Symbol
+from edge.digits.glyphs.words import NEVER_JOINED
+from edge.errors import InputError
+from edge.pixels import as_grey, checked, crop
+from edge.results import Region
+
+ANGLES = (-45.0, 45.0)
+MAX_DIGITS = 40
+MAX_ROWS = 60  # the tallest are tried
+REFITS = 2
+# The cheapest cut wins. Costs are those of one digit.
+FOREIGN = 0.12  # the most that a misfit costs: the digits may be of another script
+LEFT_OUT = 0.5  # for a whole digit's ink that lies in the row and is given to none
+UNEVEN = 0.25  # for heights or places that differ by a whole digit height
+PROMINENCE = 0.02  # is taken off for each doubling of the height
+MOST_COST = 0.3
+SURE_FIT, SURE_LEAD = 0.93, 0.05  # a shipped template fits this well, and this much better than the label's
+
+Lesson = tuple[np.ndarray, int]  # upright ink points, and their digit
+
+
+@dataclass(frozen=True)
+class Cut:
+    """One way to part a row into the text's digits."""
+
+    cost: float
+    row: Row
+    symbols: list[Symbol]
+    inks: list[np.ndarray]
+    scores: np.ndarray  # (digits, classes), of the shipped templates
+
+
+def labelled_inks(picture: np.ndarray, text: str, region: Region | None = None) -> list[Lesson]:
+    """Return the ink of each digit of `text`, as the picture shows it. Signs and points may be left out."""
+    labels = [int(character) for character in text if character.isdecimal()]
+    if not 0 < len(labels) <= MAX_DIGITS:
+        raise InputError(f"the text {text!r} must have 1 to {MAX_DIGITS} digits; type what the picture shows")
+    picture = checked(picture)
+    pyramid = pyramid_of(as_grey(crop(picture, region)[0] if region else picture), blobs.SMALLEST)
+    rows = sorted(_rows(pyramid), key=lambda found: -found[0].height)[:MAX_ROWS]
+    cuts = [cut for found in rows for cut in _cuts(pyramid, *found, labels)]
+    best = min(cuts, key=lambda cut: cut.cost - PROMINENCE * math.log2(cut.row.height), default=None)
+    if best is None or best.cost > MOST_COST:
+        raise InputError(
+            f"no row of {len(labels)} digits stands out; check the text, or give a region around the number"
+        )
+    _check_text(best.scores, labels)
+    return list(zip(best.inks, labels, strict=True))
+
+
+def _rows(pyramid: list[np.ndarray]) -> Iterator[tuple[Row, bool, float]]:
+    """Yield every row of blobs, whether its ink is dark, and the shade of its ground."""
+    for level, grey in enumerate(pyramid):
+        for dark in (True, False):
+            table, points, spans = blobs.find_blobs(grey, blobs.strokes(grey, dark, 7), np.empty((0, 6)), 1)
+            seeds = seed_table(points, spans, np.zeros(len(table), np.float32), float(2**level))
+            free = np.ones(len(table), np.bool_)
+            for first in np.argsort(-table[:, blobs.AREA]).tolist():
+                if free[first]:
+                    *place, _ = row_through(seeds, np.ones(len(table)), free, first, *ANGLES)
+                    yield Row(*place), dark, float(table[first, blobs.PAPER])
+
+
+def _cuts(pyramid: list[np.ndarray], row: Row, dark: bool, paper: float, labels: list[int]) -> Iterator[Cut]:
+    # The row may hold only some of the digits, so the first strip has room for all on either side.
+    row = Row(row.x, row.y, row.angle, max(row.length, 1.6 * len(labels) * row.height), row.height)
+    for refit in range(REFITS + 1):
+        ink = blobs.strokes(row.strip(pyramid, paper), dark, STRIP_WINDOW)
+        cuts = [cut for share in INK_SHARES if (cut := _cut(row, CutStrip.of(ink, share, "taught"), labels))]
+        if not cuts:
+            return
+        best = min(cuts, key=lambda cut: cut.cost)
+        if refit:  # only a strip that was fitted to its digits looks as it will when it is read
+            yield best
+        scale = row.height / HEIGHT
+        table = np.array([(*row.place(*symbol.middle), symbol.height * scale) for symbol in best.symbols])
+        x, y, angle, reach, height = fit_row(table, row.angle)
+        row = Row(x, y, angle, 2 * reach + 0.6 * height, height)
+
+
+def _cut(row: Row, strip: CutStrip, labels: list[int]) -> Cut | None:
+    candidates = strip.candidates()
+    spans = list(candidates)
+    scores = shipped_templates().fit(strip.glyphs(spans), LEAN).scores
+    typical = median([symbol.strokes for symbol in candidates.values()] or [1])
+    loose = [
+        LEFT_OUT * symbol.strokes / typical * (symbol.text == "?")
+        for symbol in map(strip.mark, range(len(strip.pieces)))
+    ]
+    # For each candidate, the cheapest way to end the text so far on it.
+    ways: dict[int, tuple[float, list[int]]] = {}
+    for place, label in enumerate(labels):
+        before, ways = ways, {}
+        for index, (first, last) in enumerate(spans):
+            own = min(1 - scores[index, label], FOREIGN) + CUT_COST * strip.is_cut_before(first)
+            leads = [
+                (cost + sum(loose[spans[end][1] + 1 : first]), chosen)
+                for end, (cost, chosen) in before.items()
+                if spans[end][1] < first
+                and candidates[first, last].left - candidates[spans[end]].right < 1.5 * NEVER_JOINED * HEIGHT
+            ]
+            if leads or not place:
+                cost, chosen = min(leads) if place else (_beside(strip, loose, first, -1), [])
+                ways[index] = cost + own, [*chosen, index]
+    if not ways:
+        return None
+    cost, chosen = min((cost + _beside(strip, loose, spans[end][1], 1), way) for end, (cost, way) in ways.items())
+    symbols = [candidates[spans[index]] for index in chosen]
+    steps = [abs(a.height - b.height) + abs(a.middle[1] - b.middle[1]) for a, b in pairwise(symbols)]
+    inks = [
+        strip.points[int(strip.pieces[first][START]) : int(strip.pieces[last][STOP])].copy()
+        for first, last in (spans[index] for index in chosen)
+    ]
+    return Cut(cost / len(labels) + UNEVEN * fmean(steps or [0]) / HEIGHT, row, symbols, inks, scores[chosen])
+
+
+def _beside(strip: CutStrip, loose: list[float], end: int, way: int) -> float:
+    """Return the cost of the ink, as tall as a digit, that goes on beyond the piece at one end."""
+    cost, last = 0.0, strip.symbol(end, end)
+    for place in range(end + way, len(loose) if way > 0 else -1, way):
+        symbol = strip.symbol(place, place)
+        if max(symbol.left - last.right, last.left - symbol.right) > 0.6 * HEIGHT:
+            break
+        cost, last = cost + loose[place] * (symbol.height > 0.75 * HEIGHT), symbol
+    return cost
+
+
+def _check_text(scores: np.ndarray, labels: list[int]) -> None:
+    """Refuse a slip of the finger: it would turn a digit that is read right into a wrong one for good."""
+    seen, fits = scores[:, :10].argmax(axis=1), scores[:, :10].max(axis=1)
+    wrong = (fits > SURE_FIT) & (fits - scores[np.arange(len(labels)), labels] > SURE_LEAD)
+    agreeing = int((seen == labels).sum())
+    if wrong.any() and (agreeing > len(labels) / 2 or fits.min() > SURE_FIT + 0.02) and len(labels) > 1:
+        shown = "".join(map(str, np.where(wrong, seen, labels)))
+        raise InputError(f"the digits look like {shown}, not {''.join(map(str, labels))}; check the text")
