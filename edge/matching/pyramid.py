@@ -7,6 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 import cv2
 import numpy as np
 
+from edge.matching.halving import box_halved, gaussian_halved
+
+BACKWARDS = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+
 Result = TypeVar("Result")
 
 
@@ -28,15 +32,11 @@ class Pyramid:
         """Return the picture halved this many times."""
         while len(self._levels) <= number:
             pixels, step, origin = self._levels[-1]
-            height, width = pixels.shape
-            if step == 1 and min(height, width) > 1:
+            if step == 1 and min(pixels.shape) > 1:
                 # The first halving touches most pixels, and a box is three times as fast as a Gaussian.
-                even = pixels[: height & ~1, : width & ~1]
-                halved = cv2.resize(even, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
-                self._levels.append(_layer(halved, 2.0, 0.5))
+                self._levels.append(_layer(box_halved(pixels), 2.0, 0.5))
             else:
-                halved = cv2.pyrDown(pixels, borderType=cv2.BORDER_REPLICATE)
-                self._levels.append(_layer(halved, 2 * step, origin))
+                self._levels.append(_layer(gaussian_halved(pixels), 2 * step, origin))
         return self._levels[number]
 
     def shrunk(self, step: float) -> Layer:
@@ -45,7 +45,10 @@ class Pyramid:
         ratio = source_step / step
         if ratio == 1 or min(pixels.shape) * ratio < 1:
             return Layer(pixels, source_step, origin)
-        resized = cv2.resize(pixels, None, fx=ratio, fy=ratio, interpolation=cv2.INTER_LINEAR)
+        # OpenCV's warp is quicker than its resize.
+        warp = np.array(((1 / ratio, 0, 0.5 / ratio - 0.5), (0, 1 / ratio, 0.5 / ratio - 0.5)))
+        size = round(pixels.shape[1] * ratio), round(pixels.shape[0] * ratio)
+        resized = cv2.warpAffine(pixels, warp, size, None, BACKWARDS, cv2.BORDER_REPLICATE)
         return _layer(resized, step, origin + (step - source_step) / 2)
 
     def shared(self, key: Hashable, derive: Callable[[], Result]) -> Result:

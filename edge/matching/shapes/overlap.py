@@ -5,12 +5,14 @@ import math
 import numpy as np
 
 from edge.kernels import kernel
-from edge.matching.shapes.refine import ANGLE, FIT, SCALE, X, Y
+from edge.matching.shapes.refine import ANGLE, FIT, SCALE, SCORE, WHOLE, X, Y
 
 # Real parts that overlap share hardly any edge. A second pose of one part, or a ghost that is made of
 # pieces of its neighbours, shares most of them.
 MOST_SHARED = 0.4
 SAMPLED_POINTS = 32
+PROMISING = 0.9  # of score, on the top layer
+RETRIES, RETRY_REACH = 6, 1.3  # poses on a ring of this many top pixels
 
 
 @kernel
@@ -66,3 +68,23 @@ def distinct(
                 kept[count, column] = poses[candidate, column]
             count += 1
     return kept[:count]
+
+
+@kernel
+def around_the_lost(coarse: np.ndarray, found: np.ndarray, radius: float, step: float) -> np.ndarray:
+    """Return poses on a ring around each promising coarse one that has led to no match.
+
+    What hides a part has an outline too, which can pull a coarse pose just out of the fit's reach.
+    """
+    poses, count = np.empty((len(coarse) * RETRIES, coarse.shape[1])), 0
+    for pose in coarse:
+        is_lost = pose[SCORE] >= PROMISING and not pose[WHOLE]
+        for other in found:
+            is_lost &= math.hypot(pose[X] - other[X], pose[Y] - other[Y]) > radius * pose[SCALE]
+        for retry in range(RETRIES * is_lost):
+            turn, reach = 2 * math.pi * retry / RETRIES, RETRY_REACH * step * pose[SCALE]
+            poses[count] = pose
+            poses[count, X] += reach * math.cos(turn)
+            poses[count, Y] += reach * math.sin(turn)
+            count += 1
+    return poses[:count]

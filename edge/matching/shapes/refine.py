@@ -33,6 +33,7 @@ LEAST_COSINE = 0.8  # an edge that runs more than 37 degrees off the model's is 
 SHORTFALL = 0.6  # how far the first points may lag, in deviations of a sample of that many
 NARROWEST_WIDTH = 0.2  # pixels; residuals this small are never taken for outliers
 TRUSTED_FIT = 0.65  # of the score; with fewer of the visible edges in place, a fit has slipped
+SURE_SCORE = 0.88  # no look-alike scores this, so a part that does may be a little bent
 DAMPING = 1e-3  # holds still what the edges do not fix, such as the angle of a circle
 ZERO, HALF, ONE, TWO = (np.float32(number) for number in (0, 0.5, 1, 2))  # or numba would widen to 64 bits
 
@@ -251,52 +252,27 @@ def refine(
         table[n // CHUNK, REAL + n % CHUNK] = 1
     words = np.empty(STRIP * CHUNK, np.uint32)
     kept, distances = np.empty(poses.shape, np.float64), np.empty((len(poses), count), np.float32)
-    total = refine_each(
-        pixels.reshape(pixels.size),
-        width,
-        height,
-        step,
-        origin,
-        table,
-        words,
-        terms,
-        count,
-        poses,
-        bounds,
-        least_gradient,
-        reach,
-        reweightings,
-        tolerance,
-        least_fit,
-        least_score,
-        kept,
-        distances,
-    )
+    size, limits = (width, height), (least_gradient, reach, reweightings, tolerance, least_fit, least_score)
+    scratch, layer = (table, words, terms), (pixels.reshape(pixels.size), step, origin)
+    total = refine_each(layer, size, scratch, poses, bounds, limits, kept, distances)
     return kept[:total], distances[:total]
 
 
 @leaf_kernel
 def refine_each(
-    pixels,
-    width,
-    height,
-    step,
-    origin,
-    table,
-    words,
-    terms,
-    count,
-    poses,
-    bounds,
-    least_gradient,
-    reach,
-    reweightings,
-    tolerance,
-    least_fit,
-    least_score,
-    kept,
-    distances,
-):
+    layer: tuple[np.ndarray, float, float],
+    size: tuple[int, int],
+    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
+    poses: np.ndarray,
+    bounds: Bounds,
+    limits: tuple[float, int, int, float, float, float],
+    kept: np.ndarray,
+    distances: np.ndarray,
+) -> int:
+    """Do the work of `refine` in its arrays, and return how many poses are kept."""
+    (pixels, step, origin), (width, height), (table, words, terms) = layer, size, scratch
+    least_gradient, reach, reweightings, tolerance, least_fit, least_score = limits
+    count = distances.shape[1]
     far, faintest = float32(0.75 if reach > 1 else 0), float32(8 * least_gradient)
     blur = HALF if step == 1 else ZERO  # the pyramid has smoothed the other layers
     total = 0
@@ -335,5 +311,5 @@ def refine_each(
                 pose[X], pose[Y] = poses[candidate, X], poses[candidate, Y]
                 pose[ANGLE] = min(max(poses[candidate, ANGLE], bounds[0]), bounds[1])
                 pose[SCALE] = min(max(poses[candidate, SCALE], bounds[2]), bounds[3])
-            total += pose[FIT] >= needed and pose[SCORE] >= least_score
+            total += (pose[FIT] >= needed or pose[SCORE] >= SURE_SCORE) and pose[SCORE] >= least_score
     return total

@@ -20,6 +20,7 @@ BORDER = 1  # pixels; the gradient on the template's rim depends on what lies ou
 MASK_GROWTH = 2  # pixels, so that a mask drawn along the part's outline keeps that outline
 JUDGED_RADIUS = 48  # a match is verified on the finest level where the shape's radius is at most this
 TOP_RADII = (8, 9.5, 11, 13, 16, 20, 26, 36, 50, 70, MAX_TOP_RADIUS - 2)  # tried in turn; cost is their cube
+NEAR_A_LEVEL = 0.1  # octaves; so near a level of the pyramid, that level saves resampling the picture
 TOP_THICKNESS = 5  # pixels that a slender shape must keep across
 TOP_POINTS = 32
 STEADY_SCORE = 0.75
@@ -67,6 +68,8 @@ def teach(grey: np.ndarray, mask: np.ndarray | None) -> Template:
     tried = []
     for top_radius in TOP_RADII:
         step = max(radius / top_radius, 1.0)
+        if abs(math.log2(step) - round(math.log2(step))) < NEAR_A_LEVEL:
+            step = 2.0 ** round(math.log2(step))
         last = step == 1 or top_radius == TOP_RADII[-1]
         if across / step < TOP_THICKNESS and not last:
             continue
@@ -147,16 +150,17 @@ def _symmetry(pyramid: Pyramid, template: Template) -> int:
     """Return the highest order of rotation at which the template fits its own picture."""
     edges = template.levels[template.scored]
     layer = pyramid.level(round(math.log2(edges.step)))
-    orders = set()
-    for order in range(2, HIGHEST_SYMMETRY + 1):
-        angle = math.tau / order
+
+    def fits(angle: float) -> bool:
         pose = np.zeros((1, POSE_COLUMNS))
         pose[0, [X, Y, ANGLE, SCALE, SIGN]] = *template.centroid, angle, 1, 1
         bounds = (angle, angle, 1.0, 1.0)
-        fits, _ = refine(*layer, edges.points, pose, bounds, edges.faintest, 2, 3, 1.0, SYMMETRIC_FIT, -1.0)
-        if len(fits):
-            orders.add(order)
+        kept, _ = refine(*layer, edges.points, pose, bounds, edges.faintest, 2, 3, 1.0, SYMMETRIC_FIT, -1.0)
+        return bool((kept[:, FIT] >= SYMMETRIC_FIT).any())
+
+    # A small turn fits almost any small shape, so the one nearest to a half turn must fit too.
+    every = range(2, HIGHEST_SYMMETRY + 1)
+    orders = [n for n in every if fits(math.tau / n) and fits(math.tau * (n // 2) / n)]
     if len(orders) == HIGHEST_SYMMETRY - 1:
         return ROUND
-    # A small turn fits almost any small shape, so an order counts only along with all its divisors.
-    return max(n for n in {1, *orders} if all(d in orders for d in range(2, n) if n % d == 0))
+    return max(n for n in (1, *orders) if all(d in orders for d in range(2, n) if n % d == 0))
