@@ -8,6 +8,7 @@ import numpy as np
 
 from edge import pixels
 from edge.errors import InputError
+from edge.matching.keypoints.model import KeypointModel
 from edge.matching.pyramid import Pyramid
 from edge.matching.search import Search
 from edge.matching.shapes.model import ShapeModel, compile_kernels
@@ -22,7 +23,7 @@ NEAR_MARGIN = 0.25  # how far a target may move between frames, as a share of it
 
 def load_target(path: str | Path, name: str | None = None) -> Target:
     """Load a model that `teach shape` or `teach keypoints` wrote. By default it is named after its file."""
-    kinds = {kind.KIND: kind for kind in (ShapeModel,)}
+    kinds = {kind.KIND: kind for kind in (ShapeModel, KeypointModel)}
     kind = model_kind(path)
     if kind not in kinds:
         raise InputError(f"{path} is a {kind!r} model; make a target with `teach shape` or `teach keypoints`")

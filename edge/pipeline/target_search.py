@@ -17,8 +17,8 @@ class TargetSearch:
         return self._targets[name][0]
 
     def warm_up(self) -> None:
-        for target, _ in self._targets.values():
-            target.warm_up()
+        for target, search in self._targets.values():
+            target.warm_up(search)
 
     def find(self, picture: np.ndarray, near: Sequence[Match] | None) -> tuple[Match, ...]:
         """Return the matches, best first. A target with no last match to be `near` is sought everywhere."""
