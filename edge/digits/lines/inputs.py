@@ -17,6 +17,8 @@ STRIP_HEIGHT = 32
 DIGIT_HEIGHT = 22  # in a strip; the rest is room for commas and for the finder's error
 STEP = 2  # strip pixels for each of the reader's outputs
 SPACER = 8  # empty pixels between the strips that share one run of the network
+CORE_TOP, CORE_BOTTOM = 6, STRIP_HEIGHT - 6  # the rows that digits fill, free of most bezels
+SHADE_REACH = 6  # groups of four columns on either side: more than a digit
 LIMIT = 4.0  # deviations, past which glare and bezels would swamp the digits
 
 
@@ -80,51 +82,83 @@ def reader_input(strip: np.ndarray) -> np.ndarray:
 
     Ink is the mix of colours in which the strokes stand out most, so red on black loses nothing. It is
     signed to make the rarer shade positive. Colourfulness tells lit segments from pale unlit ones.
+    The width must be a multiple of four.
     """
     height, width = strip.shape[:2]
-    top, bottom = 6, height - 6  # the rows that digits fill, free of most bezels
-    spread = np.zeros((3, 3), np.float32)
-    for y in range(top, bottom, 2):
-        for x in range(width - 2):
-            for i in range(3):
-                for j in range(3):
-                    spread[i, j] += (np.float32(strip[y, x + 2, i]) - np.float32(strip[y, x, i])) * (
-                        np.float32(strip[y, x + 2, j]) - np.float32(strip[y, x, j])
-                    )
-    b = g = r = np.float32(0.577)
-    for _ in range(4):  # power iteration; the added 1 makes a flat strip come out grey
-        b, g, r = (
-            (spread[0, 0] + 1) * b + spread[0, 1] * g + spread[0, 2] * r,
-            spread[1, 0] * b + (spread[1, 1] + 1) * g + spread[1, 2] * r,
-            spread[2, 0] * b + spread[2, 1] * g + (spread[2, 2] + 1) * r,
-        )
-        length = np.sqrt(b * b + g * g + r * r)
-        b, g, r = b / length, g / length, r / length
+    b, g, r = _ink_colour(strip)
     planes = np.empty((2, height, width), np.float32)
     for y in range(height):
         for x in range(width):
             blue, green, red = strip[y, x, 0], strip[y, x, 1], strip[y, x, 2]
             planes[0, y, x] = b * blue + g * green + r * red
             planes[1, y, x] = max(blue, green, red) - min(blue, green, red)
-    # Shading along the line is taken off; what is left of the skew is the ink's.
-    shade = np.zeros((2, width + 1), np.float32)
-    for channel in range(2):
+    _level(planes[0])
+    _level(planes[1])
+    # Contrast is taken from steps, of which digits have many and a bright bezel has one.
+    steps = skew = np.float32(0)
+    for y in range(CORE_TOP, CORE_BOTTOM):
+        line = planes[0, y]
+        for x in range(width - 3):
+            steps += abs(line[x + 3] - line[x])
+    gain = np.float32(1 / (1.4 * steps / (width * (CORE_BOTTOM - CORE_TOP)) + 1))
+    for y in range(CORE_TOP, CORE_BOTTOM):
+        line = planes[0, y]
         for x in range(width):
-            shade[channel, x + 1] = shade[channel, x] + planes[channel, top:bottom, x].mean()
-    square = cube = 0.0
-    for x in range(width):
-        start, end = max(x - 20, 0), min(x + 21, width)
-        for channel in range(2):
-            planes[channel, :, x] -= (shade[channel, end] - shade[channel, start]) / (end - start)
-        for y in range(top, bottom):
-            square += planes[0, y, x] ** 2
-            cube += planes[0, y, x] ** 3
-    gain = 1 / (np.sqrt(square / (width * (bottom - top))) + 1)
-    gains = (gain if cube >= 0 else -gain, gain)
+            level = line[x] * gain
+            skew += level * level * level if abs(level) < LIMIT else np.float32(0)
+    gains, limit = (gain if skew >= 0 else -gain, gain), np.float32(LIMIT)
     blocks = np.empty((8, height // 2, width // 2), np.float32)
     for channel in range(2):
         for y in range(height):
-            for x in range(width // 2 * 2):
-                value = min(max(planes[channel, y, x] * gains[channel], -LIMIT), LIMIT)
-                blocks[channel * 4 + y % 2 * 2 + x % 2, y // 2, x // 2] = value
+            line, first = planes[channel, y], channel * 4 + y % 2 * 2
+            even, odd = blocks[first, y // 2], blocks[first + 1, y // 2]
+            for x in range(width // 2):
+                even[x] = min(max(line[2 * x] * gains[channel], -limit), limit)
+                odd[x] = min(max(line[2 * x + 1] * gains[channel], -limit), limit)
     return blocks
+
+
+@kernel
+def _ink_colour(strip: np.ndarray) -> tuple[float, float, float]:
+    """Return the unit mix of blue, green and red along which the strip changes most."""
+    bb = bg = br = gg = gr = rr = np.float32(0)
+    for y in range(CORE_TOP, CORE_BOTTOM, 2):
+        for x in range(strip.shape[1] - 2):
+            b = np.float32(strip[y, x + 2, 0]) - np.float32(strip[y, x, 0])
+            g = np.float32(strip[y, x + 2, 1]) - np.float32(strip[y, x, 1])
+            r = np.float32(strip[y, x + 2, 2]) - np.float32(strip[y, x, 2])
+            bb, bg, br, gg, gr, rr = bb + b * b, bg + b * g, br + b * r, gg + g * g, gr + g * r, rr + r * r
+    b = g = r = np.float32(0.577)
+    for _ in range(4):  # power iteration; adding the vector itself makes a flat strip come out grey
+        b, g, r = b + bb * b + bg * g + br * r, g + bg * b + gg * g + gr * r, r + br * b + gr * g + rr * r
+        length = np.sqrt(b * b + g * g + r * r)
+        b, g, r = b / length, g / length, r / length
+    return b, g, r
+
+
+@kernel
+def _level(plane: np.ndarray) -> None:
+    """Take the shading along the line off a plane, in place. A running median does not smear a bezel."""
+    width = plane.shape[1]
+    shade, groups = np.zeros(width, np.float32), np.empty(width // 4, np.float32)
+    for y in range(CORE_TOP, CORE_BOTTOM):
+        for x in range(width):
+            shade[x] += plane[y, x]
+    for group in range(len(groups)):
+        groups[group] = shade[4 * group : 4 * group + 4].sum() / (4 * (CORE_BOTTOM - CORE_TOP))
+    medians = np.empty_like(groups)
+    for group in range(len(groups)):
+        near = groups[max(group - SHADE_REACH, 0) : group + SHADE_REACH + 1]
+        for mean in near:
+            below = same = 0
+            for other in near:
+                below, same = below + (other < mean), same + (other == mean)
+            if below <= len(near) // 2 < below + same:
+                medians[group] = mean
+    for x in range(width):
+        place = min(max((x - 1.5) / 4, 0), len(groups) - 1)
+        before, after = medians[int(place)], medians[min(int(place) + 1, len(groups) - 1)]
+        shade[x] = before + (after - before) * (place - int(place))
+    for line in plane:
+        for x in range(width):
+            line[x] -= shade[x]

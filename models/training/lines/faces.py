@@ -34,7 +34,7 @@ class SegmentFace:
         self.cell = cell = SegmentCell(dice, HEIGHT)
         self.gap = max(cell.width * dice.triangular(0.1, 0.85, 0.3), 3)
         self.space = (cell.width + self.gap) * 0.95
-        self._dot = max(round(cell.stroke * dice.uniform(0.75, 1.35)), 3)
+        self._dot = max(round(cell.stroke * dice.uniform(0.7, 1.3)), 3)
         self._round = dice.chance(0.5)
         # Most points sit in the gap between two cells; some have room of their own.
         self._point_room = max(self._dot + dice.uniform(-1, 3) - self.gap, 0) + dice.choice(
@@ -74,7 +74,7 @@ class SegmentFace:
 class PrintFace:
     def __init__(self, dice: Dice, stock: Stock) -> None:
         self._font = dice.choice(dice.choice(stock.print_fonts))
-        self._stretch = dice.triangular(0.7, 1.15, 1)
+        self._stretch = dice.triangular(0.58, 1.15, 1)
         self._tracking = dice.choice([0, 0, 0, 1, 1, 2]) ** 2 * dice.uniform(0, 4) + dice.uniform(-1.5, 1.5)
         self._bolder = dice.choice([0, 0, 0, 0, 2, 3])
         self.space = 19 + self._tracking * 1.3

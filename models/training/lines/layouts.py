@@ -29,7 +29,7 @@ LONGEST = 620  # no line is begun past this
 
 
 def make_card(dice: Dice, stock: Stock) -> Card:
-    layouts = {display: 39, handwriting: 29, printed: 17, grid: 4, wheels: 5, dotted: 3, lettering: 3}
+    layouts = {display: 38, handwriting: 30, printed: 17, grid: 5, wheels: 4, dotted: 3, lettering: 3}
     card = dice.choices(list(layouts), list(layouts.values()))[0](dice, stock)
     card.end = min(card.end, card.layers.shape[2] - MARGIN)
     if dice.chance(0.035):
@@ -70,12 +70,27 @@ def display(dice: Dice, stock: Stock) -> Card:
             _labels(dice, card, label, stock, foot, size)
         if neighbour != "none" and dice.chance(0.85):
             top, bottom = min(top, foot - HEIGHT * size), max(bottom, foot)
+    if dice.chance(0.14):
+        _add_fittings(dice, card, left)
     if dice.chance(0.85):
         room = dice.spread(2, 60), dice.spread(2, 26), dice.spread(2, 40), dice.spread(2, 26)
         _add_panel(dice, card, (left - room[0], top - room[1], card.end + room[2], bottom + room[3]))
         if bottom == TOP + HEIGHT and dice.chance(0.3):
             _labels(dice, card, label, stock, bottom + room[3] + dice.uniform(36, 50), dice.uniform(0.4, 0.8))
     return card
+
+
+def _add_fittings(dice: Dice, card: Card, left: float) -> None:
+    """Draw what stands beside a display and passes for a 1 or a sign: pins, lamps and the edges of its case."""
+    for way in dice.sample([-1, 1], dice.randint(1, 2)):
+        x = round((left if way < 0 else card.end) + way * dice.uniform(7, 24))
+        layer, radius = card.layers[dice.choice([COVER, COVER, INK])], dice.randint(2, 5)
+        top, bottom = TOP - dice.randint(-4, 16), TOP + HEIGHT + dice.randint(-4, 16)
+        if dice.chance(0.6):
+            for y in np.linspace(top, bottom, dice.randint(3, 6)).astype(int).tolist():
+                cv2.circle(layer, (x + dice.randint(-1, 1), y), radius, dice.randint(130, 255), -1)
+        else:
+            cv2.line(layer, (x, top - 12), (x, bottom + 12), dice.randint(100, 255), radius)
 
 
 def _display_line(dice: Dice, card: Card, face: SegmentFace, top: float, size: float) -> tuple[float, float]:
@@ -177,7 +192,7 @@ def _text_line(
             if dice.chance(0.05):
                 text = dice.choice("$$=+#"[: 3 if by_hand else 5]) + text
             x = card.write(face, text, x, top, line, size)
-            ending = dice.pick(none=84, unit=8, cents=0 if by_hand else 7, slash=0 if by_hand else 1, dash=2)
+            ending = dice.pick(none=84, unit=8, cents=0 if by_hand else 12, slash=0 if by_hand else 1, dash=2)
             if ending == "unit":
                 x = card.write(face, dice.choice(texts.UNITS), x + dice.uniform(0, 6), top, line, size)
             elif ending == "dash" and text[-1].isdigit():

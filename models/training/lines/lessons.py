@@ -115,8 +115,13 @@ class ReaderLesson:
                     ]
         output = _run(network, blocks)[:, :, 0]
         classes = output[:, :-2].permute(0, 2, 1).reshape(self.ROWS, -1, BLANK + 1).log_softmax(2)
+        # Under CTC a word of any length is one mark, best given as a faint hint at every step. So inside
+        # words CTC is told the answer, and the loss on places alone teaches them.
+        letter = ALPHABET.index(LETTERS)
+        certain = torch.full((BLANK + 1,), -30.0).index_fill(0, torch.tensor(letter), 0)
+        aligned = torch.where(torch.from_numpy(steps == letter)[..., None], certain, classes)
         spans = [
-            classes[row, x // STEP : (x + strip.picture.shape[1]) // STEP] for strip, _, row, x in placed
+            aligned[row, x // STEP : (x + strip.picture.shape[1]) // STEP] for strip, _, row, x in placed
         ]
         labels = [[ALPHABET.index(mark.label) for mark in strip.marks] for strip, *_ in placed]
         each = functional.ctc_loss(
@@ -129,7 +134,7 @@ class ReaderLesson:
             zero_infinity=True,
         )
         for (strip, dealt, *_), loss in zip(placed, each.tolist(), strict=True):
-            if dealt < 2 and 0.2 < loss < 12:
+            if dealt < 2 and (0.15 if strip.marks else 0.03) < loss < 10:
                 self._deck.put_back(strip, dealt)
         # CTC alone would leave the digits anywhere along the line, and takes long to get started.
         places = functional.nll_loss(
@@ -137,7 +142,7 @@ class ReaderLesson:
         )
         sizes = torch.from_numpy(geometry)
         boxes = ((output[:, -2:] - sizes[:, :2]).abs() * sizes[:, 2:]).sum()
-        return {"ctc": each.mean(), "places": places * 0.2 / len(placed), "box": boxes * 0.15 / len(placed)}
+        return {"ctc": each.mean(), "places": places * 0.12 / len(placed), "box": boxes * 0.15 / len(placed)}
 
     def _arrange(self) -> Iterator[tuple[Strip, int, int, int]]:
         """Yield strips with how often each was dealt, its row and its x, filling the rows tightly."""

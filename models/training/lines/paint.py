@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from models.training.lines.dice import Dice
-from models.training.lines.stock import Stock
+from models.training.lines.stock import THUMBNAIL, Stock
 
 RED = np.array([0.15, 0.15, 1], np.float32)
 LUMA = np.array([[0.114], [0.587], [0.299]], np.float32)
@@ -26,9 +26,11 @@ def photo_patch(
     dice: Dice, stock: Stock, shape: tuple[int, ...], zoom: tuple[float, float] = (0.6, 3)
 ) -> np.ndarray:
     height, width, channels = shape
-    photo = dice.choice(stock.photos)
+    photo, scale = dice.choice(stock.photos), dice.spread(*zoom)
+    if scale < 0.3:
+        photo, scale = dice.choice(stock.thumbnails), scale * THUMBNAIL
     centre = dice.uniform(0, photo.shape[1]), dice.uniform(0, photo.shape[0])
-    warp = cv2.getRotationMatrix2D(centre, dice.choice([0, 0, 90, dice.uniform(0, 360)]), dice.spread(*zoom))
+    warp = cv2.getRotationMatrix2D(centre, dice.choice([0, 0, 90, dice.uniform(0, 360)]), scale)
     warp[:, 2] += np.array([width, height]) / 2 - centre
     patch = cv2.warpAffine(photo, warp, (width, height), borderMode=cv2.BORDER_REFLECT)
     return (patch if channels == 3 else cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY)[..., None]).astype(np.float32)
@@ -47,7 +49,7 @@ def _palette(dice: Dice, surface: str) -> tuple[np.ndarray, np.ndarray]:
         ground = (
             colour(dice, dice.uniform(150, 270), dice.uniform(0.3, 1))
             if backlit
-            else colour(dice, dice.uniform(35, 220), dice.uniform(0, 0.25))
+            else colour(dice, dice.choice([dice.uniform(22, 70), *[dice.uniform(60, 220)] * 3]), dice.uniform(0, 0.25))
         )
         if dice.chance(0.07):
             return ground * 0.4, ground * 0.4 + colour(dice, dice.uniform(80, 180), 0.2)
@@ -116,9 +118,9 @@ def paint(
             colours.append(np.full(3, dice.uniform(60, 260), np.float32))
         pale = dice.chance(0.5) and step.min() < step.max() / 2
         unlit = (
-            colour(dice, step.max() * dice.uniform(0.05, 0.36), 0.15)
+            colour(dice, step.max() * dice.uniform(0.05, 0.48), 0.12)
             if pale
-            else step * dice.uniform(0.04, 0.27)
+            else step * dice.uniform(0.04, 0.33)
         )
         colours.append(unlit * dice.chance(0.55))
     elif surface == "wheels":

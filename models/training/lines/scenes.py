@@ -16,6 +16,7 @@ from models.training.lines.dice import Dice
 from models.training.lines.layouts import make_card
 from models.training.lines.paint import light, paint, photo_patch, photograph
 from models.training.lines.stock import HEIGHT, Stock
+from models.training.lines.things import busy_patch, thing
 
 SIDE = 128
 CELLS = SIDE // CELL
@@ -38,10 +39,13 @@ def scenes(dice: Dice, stock: Stock) -> Iterator[Scene]:
         scene = Scene(
             np.zeros((CELL * CELL, CELLS, CELLS), np.float16), np.zeros((7, CELLS, CELLS), np.float16)
         )
-        tight, row = dice.chance(0.12), 0
-        while row < CELLS - 4:  # tight crops are small, so several share a scene
-            count = 1 if tight else dice.choice([0, 2, 4, 6, 6, 9, 9, 9, 12, 12])
-            picture, truth = _compose(dice, stock, dice.sample(cards, count), tight)
+        small, row = dice.chance(0.17), 0
+        while row < CELLS - 4:  # tight crops and the pyramid's last levels are small, so several share a scene
+            count = 1 if small else dice.choice([0, 0, 2, 4, 6, 6, 9, 9, 9, 12, 12])
+            if small and dice.chance(0.4):
+                picture, truth = _from_afar(dice, stock), _nothing()
+            else:
+                picture, truth = _compose(dice, stock, dice.sample(cards, count), small)
             blocks = finder_input(picture)[:, : CELLS - row]
             _, rows, columns = blocks.shape
             scene.blocks[:, row : row + rows, :columns] = blocks
@@ -50,17 +54,36 @@ def scenes(dice: Dice, stock: Stock) -> Iterator[Scene]:
         yield scene
 
 
-def _compose(dice: Dice, stock: Stock, cards: list[Card], tight: bool) -> tuple[np.ndarray, np.ndarray]:
+def _nothing() -> np.ndarray:
     truth = np.zeros((7, CELLS, CELLS), np.float32)
     truth[6] = 1
+    return truth
+
+
+def _from_afar(dice: Dice, stock: Stock) -> np.ndarray:
+    height = round(dice.spread(10, 48))
+    shape = height, round(height * dice.spread(0.7, 2)), 1
+    picture = busy_patch(dice, stock, shape) if dice.chance(0.6) else thing(dice, stock, shape, height * 0.6)
+    return photograph(dice, picture[..., 0], 10, 0.5)
+
+
+def _compose(dice: Dice, stock: Stock, cards: list[Card], tight: bool) -> tuple[np.ndarray, np.ndarray]:
+    truth = _nothing()
     shade = None if dice.chance(0.6 if cards else 0.95) else dice.uniform(15, 225)
     picture = (
-        photo_patch(dice, stock, (SIDE, SIDE, 1), (0.3, 1.4))
+        photo_patch(dice, stock, (SIDE, SIDE, 1), (0.13, 1.4))
         if shade is None
         else np.full((SIDE, SIDE, 1), shade, np.float32)
     )
     if dice.chance(0.4 if shade is None else 0.2):
         _add_clutter(dice, picture, shade)
+    for _ in range(dice.choice([0, 0, 1, 3])):
+        size = dice.spread(7, 26)
+        side = round(size * 1.6)
+        top, left = dice.randrange(SIDE - side), dice.randrange(SIDE - side)
+        under = picture[top : top + side, left : left + side]
+        fade = np.minimum(np.outer(np.hanning(side), np.hanning(side)) * 6, 1)[..., None]
+        under += (thing(dice, stock, under.shape, size) - under) * fade
     tilt = dice.gauss(0, 0.07) if dice.chance(0.6) else dice.uniform(-0.9, 0.9)
     taken = np.zeros((CELLS, CELLS), np.uint8)
     contrast, width, height = 90.0, SIDE, SIDE
@@ -169,7 +192,7 @@ def _label(truth: np.ndarray, card: Card, warp: np.ndarray) -> None:
         for word in (mark for mark in line if mark.label == LETTERS):
             # Small words look much like numbers, and the reader is the better judge.
             along, down, length, height, _ = _frame_of([word], warp)
-            truth[6][(np.abs(along) < length / 2) & (np.abs(down) < height / 2)] = 0.4
+            truth[6][(np.abs(along) < length / 2) & (np.abs(down) < height / 2)] = 0.3 if height < 9 else 0.8
         for marks in numbers(line):
             along, down, length, height, angle = _frame_of(marks, warp)
             if not TOLERATED[0] < height < TOLERATED[1]:

@@ -14,6 +14,7 @@ from models.training import sources
 HEIGHT = 40  # of a digit, while a line is being set
 CHARACTERS = string.digits + string.ascii_letters + ".,-:$#=+%/()°"
 SPINE_UNITS = 16  # in a pixel, in the maps of distance from a stroke's spine
+THUMBNAIL = 5  # times smaller than its photo
 HELD_OUT = 10  # one font, writer and photo in so many is kept for calibration
 
 
@@ -34,6 +35,7 @@ class Stock:
     hand_fonts: list[Font]
     handwriting: list[list[np.ndarray]]  # for each script and digit, (n, 2, 56, 56): coverage and spine map
     photos: list[np.ndarray]
+    thumbnails: list[np.ndarray]  # the photos again, in which whole things are digit-sized
     words: list[str]
 
 
@@ -49,6 +51,8 @@ def load_stock(data: Path, cache: Path, held_out: bool = False) -> Stock:
         np.savez(cache / "photos.npz", *sources.photos())
     part = "held-out" if held_out else "train"
     families = share(sources.font_families())
+    photos = share(list(np.load(cache / "photos.npz").values()))
+    shrink = {"fx": 1 / THUMBNAIL, "fy": 1 / THUMBNAIL, "interpolation": cv2.INTER_AREA}
     return Stock(
         print_fonts=[[_render(path) for path in family[:: len(family) // 12 + 1]] for family in families],
         hand_fonts=[
@@ -61,7 +65,8 @@ def load_stock(data: Path, cache: Path, held_out: bool = False) -> Stock:
             ]
             for script in ("mnist", "swiss")
         ],
-        photos=share(list(np.load(cache / "photos.npz").values())),
+        photos=photos,
+        thumbnails=[cv2.resize(photo, None, **shrink) for photo in photos],
         words=sources.words(),
     )
 

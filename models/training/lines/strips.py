@@ -14,9 +14,10 @@ from models.training.lines.dice import Dice
 from models.training.lines.layouts import make_card
 from models.training.lines.paint import colour, light, paint, photo_patch, photograph
 from models.training.lines.stock import HEIGHT, Stock
+from models.training.lines.things import busy_patch, thing
 
-WIDEST = 248
-LEGIBLE = 0.36  # below this likeness to its ink a strip would only teach the reader to guess
+WIDEST = 256
+LEGIBLE = 0.44  # below this likeness to its ink a strip would only teach the reader to guess
 
 
 @dataclass
@@ -29,9 +30,10 @@ def strips(dice: Dice, stock: Stock) -> Iterator[Strip]:
     while True:
         card = make_card(dice, stock)
         yield from filter(None, (_cut(dice, stock, card) for _ in range(2) if card.lines[0]))
-        if dice.chance(0.16):
-            patch = photo_patch(dice, stock, (STRIP_HEIGHT, dice.randrange(40, 100, 4), 3), (0.5, 2.5))
-            yield Strip(photograph(dice, patch, 40, 1), [])
+        if dice.chance(0.42):
+            shape = STRIP_HEIGHT, dice.choice([48, 52, 56, 56, 64, 80]), 3
+            patch = busy_patch(dice, stock, shape) if dice.chance(0.6) else thing(dice, stock, shape, 22)
+            yield Strip(photograph(dice, patch, dice.spread(8, 50), 1.2), [])
 
 
 def _cut(dice: Dice, stock: Stock, card: Card) -> Strip | None:
@@ -42,21 +44,24 @@ def _cut(dice: Dice, stock: Stock, card: Card) -> Strip | None:
     down = DIGIT_HEIGHT / HEIGHT * math.exp(dice.triangular(-0.3, 0.27, 0))
     across = down * (
         dice.triangular(0.75, 1.25, 1)
-        if dice.chance(0.85)
+        if dice.chance(0.75 if card.surface == "lcd" else 0.88)
         else dice.uniform(1.1, 1.5 + (card.surface == "lcd") * 0.6)
     )
-    # A wrong cut holds no number: part of one big digit, or a line on its side or its head.
-    wrong = dice.pick(no=95, part=2.2, turned=2.8)
+    # A wrong cut holds no number: part of one big digit, a whole plate from afar, or a line on its side or
+    # its head.
+    wrong = dice.pick(no=93.5, part=2.5, far=2, turned=2)
     turn = dice.gauss(0, 0.11 if lone else min(0.07, 4.5 / (right - left)))
     if wrong == "part":
         across, down = (scale * dice.uniform(2.3, 2.6) for scale in (across, down))
         left = dice.uniform(left, right)
         right = left + dice.uniform(5, 25)
+    elif wrong == "far":
+        across, down = (scale * dice.uniform(0.28, 0.36) for scale in (across, down))
     elif wrong == "turned" and _shows_which_way_up(card, subject):
         turn += dice.choice([math.pi, math.pi / 2, -math.pi / 2]) if lone else math.pi
     else:
         wrong = "no"
-    margins = [dice.triangular(-7 if not lone else 4, 30, 15) for _ in range(2)]
+    margins = [dice.triangular(-5 if not lone else 6, 28, 15) for _ in range(2)]
     width = min(max(round(((right - left) * across + sum(margins)) / 4) * 4, 28), WIDEST)
     centre = (left + right) / 2 + (margins[1] - margins[0]) / 2 / across, CARD_HEIGHT / 2
     lean = card.lean + dice.gauss(0, 0.08)
@@ -79,13 +84,14 @@ def _cut(dice: Dice, stock: Stock, card: Card) -> Strip | None:
     layers = cv2.resize(layers, (width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA)
 
     around = (
-        photo_patch(dice, stock, (STRIP_HEIGHT, width, 3))
-        if dice.chance(0.25)
+        photo_patch(dice, stock, (STRIP_HEIGHT, width, 3), (0.15, 2))
+        if dice.chance(0.4)
         else colour(dice, dice.uniform(0, 250), dice.triangular(0, 0.7, 0))
     )
     picture, contrast = paint(dice, layers, card.surface, DIGIT_HEIGHT, around)
     picture, contrast = light(dice, stock, picture, contrast, DIGIT_HEIGHT)
-    picture = photograph(dice, picture, contrast, 1.1 if card.surface == "paper" else 1.45)
+    distant = card.surface in ("sign", "paper") and dice.chance(0.15)
+    picture = photograph(dice, picture, contrast, 2 if distant else 1.1 if card.surface == "paper" else 1.4)
     if card.surface != "stamped" and _likeness(picture, layers[..., INK]) < LEGIBLE:
         return None
     if dice.chance(0.08):

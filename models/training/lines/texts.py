@@ -28,7 +28,7 @@ def number(dice: Dice, lone: float = 0.12) -> str:
         return digits(dice, 1)
     count = dice.choices(range(2, 11), [16, 21, 22, 14, 10, 7, 4, 2, 1])[0]
     text = digits(dice, count)
-    form = dice.pick(plain=36, decimal=50, clock=8, grouped=4, bare_point=1, date=1)
+    form = dice.pick(plain=36, decimal=50, clock=8, grouped=5, bare_point=1, date=1)
     if form == "decimal":
         places = min(dice.choice([1, 1, 2, 2, 3]), count - 1)
         text = text[:-places] + dice.choice(".....,") + text[-places:]
@@ -38,7 +38,7 @@ def number(dice: Dice, lone: float = 0.12) -> str:
         )
     elif form == "grouped":
         group, mark = dice.sample(".,", 2)
-        text = text[:3] + group + digits(dice, 3) + dice.choice(["", mark + digits(dice, 2)])
+        text = text[:3] + group + digits(dice, 3) + dice.choice(["", "", mark + digits(dice, 2)])
     elif form == "bare_point":
         text = dice.choice(["." + text[:3], text + "."])
     elif form == "date":
