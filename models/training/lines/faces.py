@@ -33,15 +33,15 @@ class SegmentFace:
     def __init__(self, dice: Dice) -> None:
         self.cell = cell = SegmentCell(dice, HEIGHT)
         self.gap = max(cell.width * dice.triangular(0.1, 0.85, 0.3), 3)
-        self.space = (cell.width + self.gap) * 0.95
+        self.space = cell.width + self.gap
         self._dot = max(round(cell.stroke * dice.uniform(0.7, 1.3)), 3)
         self._round = dice.chance(0.5)
         # Most points sit in the gap between two cells; some have room of their own.
-        self._point_room = max(self._dot + dice.uniform(-1, 3) - self.gap, 0) + dice.choice(
+        self._point_room = max(self._dot + dice.uniform(-2.5, 3) - self.gap, 0) + dice.choice(
             [0, 0, 0, 0, 4, 12]
         )
         self._drop = dice.triangular(-1, 5, 0)
-        self._colon_room = self._dot + dice.choice([2 - min(self.gap, self._dot), 3, 6, 12, 20])
+        self._colon_room = self._dot + dice.choice([*[1 - min(self.gap, self._dot)] * 2, 3, 6, 12, 20])
         self._colon_inset = dice.uniform(0.2, 0.33) * HEIGHT
         self._short_minus = dice.chance(0.4)
         self._centred_one = dice.chance(0.08)
@@ -132,9 +132,9 @@ class HandFace:
         self._mix = dice.choice(
             [(6, 2, 2, 0), (2, 5, 3, 0), (3, 3, 4, 0), (2, 2, 6, 0), (3, 2, 2, 3), (0, 0, 0, 1)]
         )
-        self.pen = dice.spread(1.1, 5.5)
+        self.pen = dice.spread(1.2, 6)
         self._stretch = dice.triangular(0.7, 1.4, 1)
-        self.spacing = dice.choice([dice.uniform(-4, 3), dice.uniform(0, 10), dice.uniform(6, 32)])
+        self.spacing = dice.choice([dice.uniform(-5, 3), dice.uniform(-2, 10), dice.uniform(5, 32)])
         self._untidy = dice.triangular(0.2, 1.5, 0.7)
         self._zero_size = dice.choice([1, 1, dice.uniform(0.6, 0.95)])
         self.space = 36 + max(self.spacing, 0) * 0.9

@@ -29,7 +29,7 @@ LONGEST = 620  # no line is begun past this
 
 
 def make_card(dice: Dice, stock: Stock) -> Card:
-    layouts = {display: 38, handwriting: 30, printed: 17, grid: 5, wheels: 4, dotted: 3, lettering: 3}
+    layouts = {display: 38, handwriting: 30, printed: 17, grid: 5, wheels: 4, dotted: 3, lettering: 2.5, scattered: 4}
     card = dice.choices(list(layouts), list(layouts.values()))[0](dice, stock)
     card.end = min(card.end, card.layers.shape[2] - MARGIN)
     if dice.chance(0.035):
@@ -42,8 +42,8 @@ def display(dice: Dice, stock: Stock) -> Card:
     face = SegmentFace(dice)
     left, card.end = _display_line(dice, card, face, TOP, 1)
     label = PrintFace(dice, stock)
-    if dice.chance(0.4):
-        size, lift = dice.uniform(0.22, 0.55), dice.choice([0, 1, 1.1, -0.2])
+    if dice.chance(0.45):
+        size, lift = dice.uniform(0.22, 0.6), dice.choice([0, 0, 1, 1.1, -0.2])
         end = card.write(label, dice.choice(texts.UNITS), card.end + dice.uniform(0, 12), TOP, [], size, lift)
         card.end = end if dice.chance(0.8) else card.end
     if dice.chance(0.2):
@@ -104,7 +104,7 @@ def _display_line(dice: Dice, card: Card, face: SegmentFace, top: float, size: f
         x = card.put(unlit, x, top, FAINT)
         return card.put(point, x, top, FAINT) if shows_points else x
 
-    x = start = MARGIN - dice.choice([0, 0, 0, 1, 2]) * unlit.advance
+    x = start = MARGIN - dice.choice([0, 0, 1, 1, 2]) * unlit.advance
     while x < MARGIN - 1:
         x = cell(x)
     for index in range(dice.choices([1, 2], [9, 1])[0]):
@@ -317,6 +317,21 @@ def lettering(dice: Dice, stock: Stock) -> Card:
         for letter in dice.sample(letters, dice.randint(3, 5)):
             card.end = max(card.end, card.write(face, letter, x, top, card.lines[-1]))
             x += face.glyph(letter).advance + spacing
+    return card
+
+
+def scattered(dice: Dice, stock: Stock) -> Card:
+    """Handwritten digits that stand alone, of uneven size."""
+    card = Card("paper", lean=dice.gauss(0, 0.1))
+    face = HandFace(dice, stock)
+    for top in (TOP, TOP - dice.uniform(58, 74), TOP + dice.uniform(58, 74)):
+        card.lines.append([])
+        x = MARGIN + dice.uniform(0, 40)
+        for digit in texts.digits(dice, dice.randint(1, 4)):
+            x = card.write(face, digit, x, top, card.lines[-1], 1 if top == TOP else dice.uniform(0.6, 1))
+            card.end = max(card.end, x)
+            add_gap(card.lines[-1])
+            x += dice.uniform(45, 100)
     return card
 
 

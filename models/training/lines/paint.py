@@ -122,7 +122,7 @@ def paint(
             if pale
             else step * dice.uniform(0.04, 0.33)
         )
-        colours.append(unlit * dice.chance(0.55))
+        colours.append(unlit * dice.chance(0.65))
     elif surface == "wheels":
         red = RED * max(ground.max(), pigment.max()) * 0.8
         red_ink = ground.mean() > pigment.mean() or dice.chance(0.2)

@@ -69,7 +69,7 @@ def _from_afar(dice: Dice, stock: Stock) -> np.ndarray:
 
 def _compose(dice: Dice, stock: Stock, cards: list[Card], tight: bool) -> tuple[np.ndarray, np.ndarray]:
     truth = _nothing()
-    shade = None if dice.chance(0.6 if cards else 0.95) else dice.uniform(15, 225)
+    shade = None if dice.chance(0.5 if cards else 0.95) else dice.uniform(15, 225)
     picture = (
         photo_patch(dice, stock, (SIDE, SIDE, 1), (0.13, 1.4))
         if shade is None
@@ -88,11 +88,11 @@ def _compose(dice: Dice, stock: Stock, cards: list[Card], tight: bool) -> tuple[
     taken = np.zeros((CELLS, CELLS), np.uint8)
     contrast, width, height = 90.0, SIDE, SIDE
     for card in cards:
-        scale = (dice.spread(5.6, 28) if dice.chance(0.93) else dice.spread(28, 100)) / HEIGHT
+        scale = (dice.spread(5.6 if dice.chance(0.6) else 10, 28) if dice.chance(0.92) else dice.spread(28, 100)) / HEIGHT
         turn = tilt + dice.gauss(0, 0.04)
         stretch = (
             dice.triangular(0.75, 1.25)
-            if dice.chance(0.88)
+            if dice.chance(0.75 if card.surface == "lcd" else 0.88)
             else dice.uniform(1.1, 1.9 if card.surface == "lcd" else 1.4)
         )
         rotation = np.array([[math.cos(turn), math.sin(turn)], [-math.sin(turn), math.cos(turn)]])
@@ -114,7 +114,16 @@ def _compose(dice: Dice, stock: Stock, cards: list[Card], tight: bool) -> tuple[
             contrast = min(contrast, _draw(dice, picture, card, warp, outline, shade))
             _label(truth, card, warp)
     picture, contrast = light(dice, stock, picture[:height, :width], contrast, 20)
-    return photograph(dice, picture[..., 0], contrast * 0.6, 0.8), truth
+    # A level of the pyramid has averaged most of the sensor's noise away.
+    picture = photograph(dice, picture[..., 0], contrast * dice.choice([0.1, 0.25, 0.6]), 0.7)
+    _forgive_the_unseen(picture, truth)
+    return picture, truth
+
+
+def _forgive_the_unseen(picture: np.ndarray, truth: np.ndarray) -> None:
+    """Take the weight off numbers that have faded to nothing: finding those would mean guessing."""
+    detail = cv2.blur(cv2.absdiff(picture, cv2.blur(picture, (5, 5))), (9, 9))[1::CELL, 1::CELL]
+    truth[6, : detail.shape[0], : detail.shape[1]][(detail < 2) & (truth[0, : detail.shape[0], : detail.shape[1]] > 0)] = 0
 
 
 def _add_clutter(dice: Dice, picture: np.ndarray, shade: float | None) -> None:
@@ -171,7 +180,7 @@ def _draw(
     shrunk[:, 2] -= left, top
     framed = bool(card.layers[0, 0, OUTSIDE])
     layers = cv2.warpAffine(layers, shrunk, patch.shape[1::-1], borderValue=(0, 0, 255 * framed, 0))
-    if card.surface == "paper" and dice.chance(0.3):  # a fine pen, seen from afar
+    if card.surface == "paper" and dice.chance(0.4):  # a fine pen, seen from afar
         layers[..., 0] = cv2.multiply(layers[..., 0], layers[..., 0], scale=1 / max(layers[..., 0].max(), 1))
     if shade is None or dice.chance(0.2):
         shade = dice.uniform(5, 80) if card.surface == "led" and dice.chance(0.7) else dice.uniform(15, 245)
@@ -190,9 +199,10 @@ def _draw(
 def _label(truth: np.ndarray, card: Card, warp: np.ndarray) -> None:
     for line in card.lines:
         for word in (mark for mark in line if mark.label == LETTERS):
-            # Small words look much like numbers, and the reader is the better judge.
+            # Small words and single letters look much like numbers, and the reader is the better judge.
             along, down, length, height, _ = _frame_of([word], warp)
-            truth[6][(np.abs(along) < length / 2) & (np.abs(down) < height / 2)] = 0.3 if height < 9 else 0.8
+            is_plain = length > 1.5 * height and card.surface != "led" and height > 8
+            truth[6][(np.abs(along) < length / 2 + 1) & (np.abs(down) < height / 2)] = 0.8 if is_plain else 0.15
         for marks in numbers(line):
             along, down, length, height, angle = _frame_of(marks, warp)
             if not TOLERATED[0] < height < TOLERATED[1]:

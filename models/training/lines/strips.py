@@ -30,7 +30,7 @@ def strips(dice: Dice, stock: Stock) -> Iterator[Strip]:
     while True:
         card = make_card(dice, stock)
         yield from filter(None, (_cut(dice, stock, card) for _ in range(2) if card.lines[0]))
-        if dice.chance(0.42):
+        if dice.chance(0.3):
             shape = STRIP_HEIGHT, dice.choice([48, 52, 56, 56, 64, 80]), 3
             patch = busy_patch(dice, stock, shape) if dice.chance(0.6) else thing(dice, stock, shape, 22)
             yield Strip(photograph(dice, patch, dice.spread(8, 50), 1.2), [])
@@ -62,6 +62,8 @@ def _cut(dice: Dice, stock: Stock, card: Card) -> Strip | None:
     else:
         wrong = "no"
     margins = [dice.triangular(-5 if not lone else 6, 28, 15) for _ in range(2)]
+    if card.surface in ("lcd", "led") and dice.chance(0.3):  # the finder takes in blank cells and the bezel
+        margins[dice.chance(0.25)] += dice.uniform(10, 36)
     width = min(max(round(((right - left) * across + sum(margins)) / 4) * 4, 28), WIDEST)
     centre = (left + right) / 2 + (margins[1] - margins[0]) / 2 / across, CARD_HEIGHT / 2
     lean = card.lean + dice.gauss(0, 0.08)

@@ -16,9 +16,9 @@ from models.training.muon import Muon
 from models.training.lines.stock import load_stock
 
 LESSONS = {"finder": FinderLesson, "reader": ReaderLesson}
-STEPS = {"finder": 80_000, "reader": 80_000}
+STEPS = {"finder": 72_000, "reader": 76_000}
 WARM_UP = 200
-COOLING = 0.45  # the share of the steps over which the rate falls to nothing
+COOLING = 0.75  # the share of the steps over which the rate falls to nothing
 SAVE_EVERY = 1000
 
 
