@@ -19,7 +19,12 @@ from edge.matching.pyramid import Pyramid
 from edge.matching.taught import template_corners
 
 LOOSE = ("graf", 3)  # its reference homography is itself some pixels off
-FILTERS = {"neither": (False, False), "k-means": (True, False), "Mahalanobis": (False, True), "both": (True, True)}
+FILTERS = {
+    "neither": (False, False),
+    "k-means": (True, False),
+    "Mahalanobis": (False, True),
+    "both": (True, True),
+}
 
 
 def speed(pictures: dict[str, np.ndarray]) -> None:
@@ -47,16 +52,23 @@ def accuracy(folder: Path) -> None:
     }
     rows, summary = [], []
     for detector in LENGTHS:
-        models = {name: KeypointModel.from_picture(views[0], detector=detector) for name, views in sequences.items()}
+        models = {
+            name: KeypointModel.from_picture(views[0], detector=detector) for name, views in sequences.items()
+        }
         counts: dict[str, list[tuple[int, float]]] = {name: [] for name in FILTERS}
         for name, views in sequences.items():
             taught = detect(Pyramid(views[0]), detector)
             for number in (number for number in (2, 3) if (name, number) != LOOSE):
-                truth, seen = np.loadtxt(folder / name / f"H1to{number}p"), detect(Pyramid(views[number - 1]), detector)
+                truth, seen = (
+                    np.loadtxt(folder / name / f"H1to{number}p"),
+                    detect(Pyramid(views[number - 1]), detector),
+                )
                 for filters, (k_means, mahalanobis) in FILTERS.items():
                     pairs = paired(*(without_noise(one) if k_means else one for one in (taught, seen)))
                     pairs = consistent(pairs) if mahalanobis else pairs
-                    errors = np.linalg.norm(cv2.perspectiveTransform(pairs[None, :, 0], truth)[0] - pairs[:, 1], axis=1)
+                    errors = np.linalg.norm(
+                        cv2.perspectiveTransform(pairs[None, :, 0], truth)[0] - pairs[:, 1], axis=1
+                    )
                     counts[filters].append((len(pairs), float((errors < 3).mean())))
                 corners = cv2.perspectiveTransform(template_corners(*views[0].shape[::-1])[None], truth)[0]
                 found = models[name].find(views[number - 1])
@@ -65,9 +77,15 @@ def accuracy(folder: Path) -> None:
         false = sum(len(models[one].find(sequences[other][1])) for one, other in permutations(sequences, 2))
         for filters, results in counts.items():
             kept, right = np.array(results).T
-            summary.append((detector, filters, round(kept.mean()), f"{right.mean():.1%}", f"{right.min():.1%}", false))
+            summary.append(
+                (detector, filters, round(kept.mean()), f"{right.mean():.1%}", f"{right.min():.1%}", false)
+            )
     print_table("Each pair", ("detector", "pictures", "pairs", "right", "matches", "corner error, px"), rows)
-    print_table("Filters", ("detector", "filters", "mean pairs", "mean right", "least right", "false matches"), summary)
+    print_table(
+        "Filters",
+        ("detector", "filters", "mean pairs", "mean right", "least right", "false matches"),
+        summary,
+    )
 
 
 def main(words: Sequence[str] = ()) -> None:
@@ -81,7 +99,9 @@ def main(words: Sequence[str] = ()) -> None:
         paths = sorted(args.folder.glob("*/img1.jpg"))
         pictures = {path.parent.name: cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in paths}
     else:
-        pictures = {f"{width}x{height}": texture(width, height) for width, height in ((640, 480), (1920, 1080))}
+        pictures = {
+            f"{width}x{height}": texture(width, height) for width, height in ((640, 480), (1920, 1080))
+        }
     if not args.no_speed:
         speed(pictures)
 

@@ -37,13 +37,20 @@ sys.exit(main.main(sys.argv[3:]))
 class Service:
     """`serve` on a free port of loopback, stopped when the `with` ends."""
 
-    def __init__(self, *words: object, pipeline: str = "", console: str = "", **environment: object) -> None:
+    def __init__(
+        self,
+        *words: object,
+        pipeline: str = "",
+        console: str = "",
+        folder: Path = ROOT,
+        **environment: object,
+    ) -> None:
         self._log = tempfile.NamedTemporaryFile("r")  # noqa: SIM115
-        start = ["-c", LAUNCHER, pipeline, console] if pipeline or console else ["run.py"]
+        start = ["-c", LAUNCHER, pipeline, console] if pipeline or console else [str(ROOT / "run.py")]
         with Path(self._log.name).open("a") as log:
             self.process = psutil.Popen(
                 [sys.executable, *start, "serve", "--bind", "tcp://127.0.0.1:*", *map(str, words)],
-                cwd=ROOT,
+                cwd=folder,
                 stderr=log,
                 env=os.environ | {name: str(setting) for name, setting in environment.items()},
             )
@@ -55,6 +62,10 @@ class Service:
     @property
     def endpoint(self) -> str:
         return self.logged(r"publishing on (\S+)")[1]
+
+    @property
+    def console(self) -> str:
+        return self.logged(r"console at (\S+)")[1]
 
     def logged(self, pattern: str) -> re.Match[str]:
         def look() -> re.Match[str] | None:

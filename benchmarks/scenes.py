@@ -19,7 +19,14 @@ def texture(width: int, height: int, seed: int = 0) -> np.ndarray:
     """Return a grey picture with blobs of every size."""
     dice = np.random.default_rng(seed)
     layers = (
-        cv2.resize(dice.normal(0, 22, (height // side + 2, width // side + 2)), (width, height), None, 0, 0, cv2.INTER_CUBIC)
+        cv2.resize(
+            dice.normal(0, 22, (height // side + 2, width // side + 2)),
+            (width, height),
+            None,
+            0,
+            0,
+            cv2.INTER_CUBIC,
+        )
         for side in (4, 9, 20, 45)
     )
     return (128 + sum(layers)).clip(0, 255).astype(np.uint8)
@@ -40,18 +47,27 @@ class Part:
         return self.scene([Pose(middle, middle)], (self.side, self.side), noise=0.5)
 
     def scene(
-        self, poses: list[Pose], size: tuple[int, int] = (640, 480), clutter: int = 0, noise: float = 2, seed: int = 0
+        self,
+        poses: list[Pose],
+        size: tuple[int, int] = (640, 480),
+        clutter: int = 0,
+        noise: float = 2,
+        seed: int = 0,
     ) -> np.ndarray:
         dice = np.random.default_rng(seed)
         picture = np.full(size[::-1], PAPER, np.uint8)
         for _ in range(clutter):
             start = dice.integers(0, size)
             draw, end = (cv2.line, cv2.rectangle)[dice.integers(2)], start + dice.integers(-90, 90, 2)
-            draw(picture, start.tolist(), end.tolist(), int(dice.integers(110, 255)), int(dice.integers(1, 5)))
+            draw(
+                picture, start.tolist(), end.tolist(), int(dice.integers(110, 255)), int(dice.integers(1, 5))
+            )
         picture = picture.astype(np.float32)
         for pose in poses:
             self._paint(picture, pose)
-        picture = cv2.GaussianBlur(picture, None, 0.7) + dice.standard_normal(picture.shape, np.float32) * noise
+        picture = (
+            cv2.GaussianBlur(picture, None, 0.7) + dice.standard_normal(picture.shape, np.float32) * noise
+        )
         return np.rint(picture).clip(0, 255).astype(np.uint8)
 
     def _paint(self, picture: np.ndarray, pose: Pose) -> None:
@@ -60,7 +76,10 @@ class Part:
         patch = picture[top : int(pose.y) + reach, left : int(pose.x) + reach]
         cover = np.zeros((patch.shape[0] * FINE, patch.shape[1] * FINE), np.uint8)
         turn, origin = pose.scale * np.exp(-1j * np.radians(pose.angle)), complex(pose.x - left, pose.y - top)
-        outlines = [((ring * turn + origin + 0.5 + 0.5j) * FINE - 0.5 - 0.5j) * 16 for ring in (self._corners, self._hole)]
+        outlines = [
+            ((ring * turn + origin + 0.5 + 0.5j) * FINE - 0.5 - 0.5j) * 16
+            for ring in (self._corners, self._hole)
+        ]
         rings = [np.rint(np.c_[ring.real, ring.imag]).astype(np.int32) for ring in outlines]
         if self._pen:
             cv2.polylines(cover, rings[:1], True, 255, self._pen * FINE, cv2.LINE_AA, 4)

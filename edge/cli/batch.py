@@ -116,8 +116,11 @@ def run_batch(
                 report(f"{shot.path}: {error}")
                 continue
             line = _as_json(shot, found, ms) if args.json else _as_text(shot, found)
-            if not _print(line, bar.clear if sys.stdout.isatty() else None):
-                break
+            if sys.stdout.isatty():
+                bar.clear()
+            print(
+                line.encode(errors="backslashreplace").decode(), flush=True
+            )  # a file's name may be any bytes
             if overlays:
                 name = f"{shot.path.stem}-{shot.frame:06d}" if shot.in_video else shot.path.stem
                 drawn = draw_overlay(
@@ -180,18 +183,6 @@ class _Crew:
             return worker(shot), (time.perf_counter() - start) * 1000
         finally:
             self._idle.append(worker)
-
-
-def _print(line: str, clear_bar: Callable[[], None] | None) -> bool:
-    """Print a line, and return whether anyone still reads."""
-    if clear_bar:
-        clear_bar()
-    try:
-        print(line.encode(errors="backslashreplace").decode(), flush=True)  # a file's name may be any bytes
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would flush again
-        return False
-    return True
 
 
 def _as_json(shot: Shot, found: Findings, ms: float) -> str:

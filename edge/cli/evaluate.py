@@ -57,7 +57,9 @@ def _report(method: str, evaluation: "Evaluation") -> dict[str, Any]:
         "method": method,
         "digits": len(right),
         "accuracy": evaluation.accuracy,
-        "accuracy_by_digit": [row[digit] / sum(row) if any(row) else None for digit, row in enumerate(confusion)],
+        "accuracy_by_digit": [
+            row[digit] / sum(row) if any(row) else None for digit, row in enumerate(confusion)
+        ],
         "would_refuse": float((~kept).mean()),
         "accuracy_of_the_rest": float(right[kept].mean()) if kept.any() else None,
         "ms": round(evaluation.ms, 4),

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import re
 import signal
 import sys
@@ -60,5 +61,8 @@ def main(words: list[str] | None = None) -> int:
     except (InputError, SourceError) as error:
         logging.error("%s", error)
         return 2
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would flush again
+        return 0
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

@@ -22,7 +22,7 @@ from edge.service.supervisor import Options, Supervisor
 from edge.settings import DEFAULT_ENDPOINT, Config, TargetSettings
 
 CONSOLE_ENTRY = "edge.console.server:main"
-CONSOLE_MODULES = ("aiohttp", "tomlkit", "edge.console.server")
+CONSOLE_MODULES = ("aiohttp", "tomlkit")
 PASSWORD_VARIABLE = "EDGE_DIGITS_CAMERA_PASSWORD"
 MAX_WORKERS = 64
 
@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--bind", metavar="ENDPOINT", help=f"where to publish (default: {DEFAULT_ENDPOINT})")
     add("--web", nargs="?", const="", metavar="HOST:PORT", help="start the console (default: 127.0.0.1:8080)")
+    add("--mnist", type=Path, metavar="FOLDER", help="labelled digits for the console to draw samples from")
     add("--target", action="append", default=[], type=Path, metavar="MODEL", help="also look for this target")
     add("--workers", type=positive_int, metavar="N", help="worker processes (default: 1)")
     add("--fps", type=positive_float, metavar="N", help="frames a second (default: the source's own)")
@@ -84,7 +85,7 @@ def _overlaid(args: argparse.Namespace, config: Config) -> Config:
     cameras = [with_reading_options(camera, args) for camera in config.camera]
     return Config(
         stream=_updated(config.stream, bind=args.bind),
-        console=_updated(config.console, enabled=args.web is not None, bind=args.web),
+        console=_updated(config.console, enabled=args.web is not None, bind=args.web, mnist=args.mnist),
         service=_updated(config.service, workers=args.workers),
         camera=tuple(_updated(camera, **given, target=camera.target + targets) for camera in cameras),
     )

@@ -12,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("pictures", nargs="+", type=Path, metavar="PICTURE")
     parser.add_argument("--text", nargs="+", action="extend", required=True, help="what each picture shows")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    parser.add_argument("--add-to", type=Path, metavar="MODEL", help="keep the templates of this model too")
     add_region(parser, "where the number is, in every picture")
 
 
@@ -28,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
             lessons += labelled_inks(load_picture(path), text, args.region)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
-    missing = save_taught_digits(lessons, args.output)
+    missing = save_taught_digits(lessons, args.output, args.add_to)
     logging.info("wrote %s from %d glyphs", args.output, len(lessons))
     if missing:
         logging.info("no picture shows %s; the shipped templates read those", ", ".join(map(str, missing)))

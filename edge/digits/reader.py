@@ -1,11 +1,14 @@
 """The reader that users call: one of the methods, on a picture or a region of it."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
+from edge.digits.glyphs.method import GlyphMethod
+from edge.digits.lines.method import AutoMethod
 from edge.digits.text import NumberFormat, parse_value
 from edge.errors import InputError
 from edge.pixels import checked, crop
@@ -42,9 +45,11 @@ class Reader:
             raise InputError(f"angles {angles[0]}:{angles[1]} must run from low to high, 360 degrees at most")
         if decimal_mark not in (None, ".", ","):
             raise InputError(f'the decimal mark must be "." or ",", not {decimal_mark!r}')
-        from edge.digits.glyphs.method import GlyphMethod
-
-        self._method: Method = GlyphMethod("edge" if method == "auto" else method, angles, digits, explain)
+        self._method: Method = (
+            AutoMethod(angles, digits, explain)
+            if method == "auto"
+            else GlyphMethod(method, angles, digits, explain)
+        )
         self._decimal_mark = decimal_mark
 
     def read(
@@ -60,7 +65,10 @@ class Reader:
         `single` says that the picture or region holds one number, so at most one is returned.
         """
         picture, left, top = crop(checked(picture), region) if region else (checked(picture), 0, 0)
-        readings = self._method.read(picture, single, number_format or NumberFormat())
+        number_format = number_format or NumberFormat()
+        readings = self._method.read(picture, single, number_format)
+        if single and readings:
+            readings = [max(readings, key=lambda reading: _prominence(reading, number_format))]
         return [self._placed(reading, left, top) for reading in in_reading_order(readings)]
 
     def _placed(self, reading: Reading, left: int, top: int) -> Reading:
@@ -71,6 +79,11 @@ class Reader:
             quad=(a, b, c, d),
             digits=tuple(replace(digit, x=digit.x + left, y=digit.y + top) for digit in reading.digits),
         )
+
+
+def _prominence(reading: Reading, number_format: NumberFormat) -> tuple[bool, float]:
+    height = math.dist(reading.quad[0], reading.quad[3])
+    return len(reading.digits) == number_format.digits, height * math.sqrt(len(reading.digits))
 
 
 def in_reading_order(readings: list[Reading]) -> list[Reading]:

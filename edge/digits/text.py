@@ -10,6 +10,7 @@ class NumberFormat:
 
     digits: int | None = None  # how many there are, decimals included
     decimals: int | None = None
+    wheels: bool = False  # a digit may be half way to the next, which the field resolves from its scores
 
 
 def parse_value(text: str, decimal_mark: str | None = None) -> int | float | None:

@@ -27,7 +27,7 @@ def needs_scores(field: FieldSettings) -> bool:
 class FieldReader:
     def __init__(self, field: FieldSettings, camera: CameraSettings, reader: Reader) -> None:
         self.settings, self._camera, self.reader = field, camera, reader
-        self.number_format = NumberFormat(field.digits, field.decimals)
+        self.number_format = NumberFormat(field.digits, field.decimals, needs_scores(field))
         self.indicators = None
         if field.units:
             from edge.pipeline.indicators import Indicators

@@ -33,11 +33,15 @@ def test_every_frame_gives_the_readings_and_values_that_read_gives(tmp_path):
     scene = DemoScene(seed=5)
     video = write_video(tmp_path / "v.mp4", [scene.picture(1.5 + frame / 25) for frame in range(25)])
     (config := tmp_path / "c.toml").touch()
-    lines = [json.loads(line) for line in command("read", video, "--json", "--config", config).stdout.splitlines()]
+    lines = [
+        json.loads(line) for line in command("read", video, "--json", "--config", config).stdout.splitlines()
+    ]
     with Service(video, "--every-frame", "--wait-for-subscriber") as service:
         heard = list(service.messages())
     results = [message for message in heard if message["topic"] == "result/cam0/"]
-    assert [(one["frame"], one["readings"]) for one in results] == [(one["frame"], one["readings"]) for one in lines]
+    assert [(one["frame"], one["readings"]) for one in results] == [
+        (one["frame"], one["readings"]) for one in lines
+    ]
     served = {one["change"]: one["text"] for one in heard if one.get("change")}
     assert served == {one["change"]: one["text"] for line in lines for one in line["values"]}
     assert list(filter(None, served.values())) == [scene.truth(seconds)[0].text for seconds in (1.5, 2.4)]
@@ -97,7 +101,10 @@ def test_kernels_are_compiled_once_with_a_notice_and_not_once_a_worker(tmp_path)
         with Service("demo", "--fps", 1, "--workers", 3, pipeline="compiling:Stage", **options) as service:
             service.logged(r"(?s)(warm, .*){3}")
             service.logged("publishing")
-            assert (service.log.count("only the first start"), service.log.count("compiled 1")) == (expected, expected)
+            assert (service.log.count("only the first start"), service.log.count("compiled 1")) == (
+                expected,
+                expected,
+            )
 
 
 def test_doctor_lists_compiles_and_measures(tmp_path, monkeypatch):

@@ -20,7 +20,9 @@ def publisher():
 @contextmanager
 def listening(publisher, *words):
     command = [sys.executable, *map(str, words), publisher.endpoint]
-    with subprocess.Popen(command, cwd=ROOT, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command, cwd=ROOT, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         try:
             await_subscriber(publisher, "value/")
             yield process

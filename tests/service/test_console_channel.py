@@ -18,7 +18,16 @@ FIELD = '[[camera]]\n[[camera.field]]\nname = "weight"\nregion = [0, 0, 20, 20]\
 def service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("console")
     (folder / "c.toml").touch()
-    words = write_folder(folder, 20), "--loop", "--fps", 100, "--web", "127.0.0.1:0", "--config", folder / "c.toml"
+    words = (
+        write_folder(folder, 20),
+        "--loop",
+        "--fps",
+        100,
+        "--web",
+        "127.0.0.1:0",
+        "--config",
+        folder / "c.toml",
+    )
     with serve(*words, stage="Choosy", console=f"{STAND_INS}:console") as service:
         service.config = folder / "c.toml"
         yield service
@@ -48,7 +57,10 @@ def test_each_frame_comes_with_its_own_result_to_each_viewer(service):
 
 
 def test_it_hears_values_and_status_but_no_results_unasked(service):
-    assert wait_for(lambda: len(topics := ask(service, "topics")) > 1 and topics) == ["status/cam0/", "value/cam0/main/"]
+    assert wait_for(lambda: len(topics := ask(service, "topics")) > 1 and topics) == [
+        "status/cam0/",
+        "value/cam0/main/",
+    ]
 
 
 def test_a_reload_takes_effect_without_dropping_a_subscriber(service):

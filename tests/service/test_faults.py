@@ -89,7 +89,9 @@ def test_nothing_outlives_the_supervisor(tmp_path, monkeypatch, signal_number):
 
 def test_the_light_is_switched_off_at_the_stop(tmp_path):
     lamp = tmp_path / "lamp"
-    (config := tmp_path / "c.toml").write_text(f'[[camera]]\nlight_on = "touch {lamp}"\nlight_off = "rm {lamp}"')
+    (config := tmp_path / "c.toml").write_text(
+        f'[[camera]]\nlight_on = "touch {lamp}"\nlight_off = "rm {lamp}"'
+    )
     with serve("demo", "--fps", 5, "--config", config) as service:
         until(service.messages(), "result/")
         assert lamp.exists()
@@ -108,7 +110,10 @@ def assert_lost_then_back(messages, mend, level):
 @pytest.mark.parametrize(("scheme", "fault"), [("http", "down"), ("http", "stalled"), ("rtsp", "down")])
 def test_a_stream_that_fails_comes_back_at_another_size_and_never_shows_its_password(scheme, fault):
     heard = []
-    with IpCamera("hunter2/%") as camera, serve(f"{scheme}://admin:hunter2/%@127.0.0.1:{camera.port}/a") as service:
+    with (
+        IpCamera("hunter2/%") as camera,
+        serve(f"{scheme}://admin:hunter2/%@127.0.0.1:{camera.port}/a") as service,
+    ):
         messages = recorded(service.messages(), heard)
         until(messages, "value/", state="ok")
         camera.state = fault
@@ -141,7 +146,9 @@ def test_frames_that_crash_or_raise_are_left_out(tmp_path):
         levels = [level_of(result) for result in islice(service.messages("result/"), 60)]
         assert until(service.messages("status/"), "status/")["restarts"] == 2
         assert service.log.count("Traceback") == 1
-    assert levels == [level for level in range(0, 80, 10) if level not in (CRASHING_LEVEL, RAISING_LEVEL)] * 10
+    assert (
+        levels == [level for level in range(0, 80, 10) if level not in (CRASHING_LEVEL, RAISING_LEVEL)] * 10
+    )
 
 
 def test_a_scene_that_always_crashes_the_worker_is_tried_ever_more_rarely(tmp_path, monkeypatch):
@@ -185,9 +192,15 @@ def test_a_jump_of_the_wall_clock_breaks_nothing(tmp_path, monkeypatch):
         for days, level in ((400, 200), (-400, 220)):
             (tmp_path / "next").write_text(str(days * 86400))
             shutil.move(tmp_path / "next", offset)
-            until(messages, "status/", lambda one, days=days: (one["published_ns"] - time.time_ns()) / days > 8e13)
+            until(
+                messages,
+                "status/",
+                lambda one, days=days: (one["published_ns"] - time.time_ns()) / days > 8e13,
+            )
             scene.write_text(str(level))
-            until(messages, "value/", lambda value, level=level: str(level) in value["reason"], state="rejected")
+            until(
+                messages, "value/", lambda value, level=level: str(level) in value["reason"], state="rejected"
+            )
             status = until(messages, "status/", state="running", restarts=0)
             assert 0 < status["latency_ms"] < 10_000
     assert not any(message.get("state") in ("lost", "camera_lost") for message in heard)

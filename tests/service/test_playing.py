@@ -26,7 +26,9 @@ def test_a_bare_socket_gets_every_frame_in_order_and_the_service_ends(tmp_path):
             heard.append((topic, msgpack.unpackb(payload)))
         assert service.process.wait(20) == 0
     results = [message for topic, message in heard if topic == b"result/cam0/"]
-    assert [(one["seq"], one["frame"], level_of(one)) for one in results] == [(n, n, 10 * n) for n in range(24)]
+    assert [(one["seq"], one["frame"], level_of(one)) for one in results] == [
+        (n, n, 10 * n) for n in range(24)
+    ]
     common = {"v", "camera", "run", "seq", "published_ns"}
     assert set(results[0]) == common | {"frame", "captured_ns", "size", "ms", "readings", "matches"}
     assert set(heard[-1][1]) == common | {"state", "fps", "dropped", "restarts", "latency_ms", "error"}
@@ -60,7 +62,9 @@ def test_a_slow_worker_gets_the_newest_frame_and_nothing_queues(tmp_path):
 def test_four_cameras_share_the_workers_fairly(tmp_path):
     write_folder(tmp_path / "frames", 3)
     rates = {"a": 40, "b": 40, "c": 100, "d": 300}
-    tables = [f'[[camera]]\nname="{name}"\nsource="frames"\nloop=true\nfps={fps}\n' for name, fps in rates.items()]
+    tables = [
+        f'[[camera]]\nname="{name}"\nsource="frames"\nloop=true\nfps={fps}\n' for name, fps in rates.items()
+    ]
     (config := tmp_path / "four.toml").write_text("".join(tables))
     with serve("--config", config, "--workers", 2, STAGE_MS=30) as service:
         turns = Counter(result["camera"] for result in islice(service.messages("result/"), 20, 140))
@@ -73,7 +77,10 @@ def test_a_value_is_repeated_with_the_same_change_count(tmp_path):
         messages = service.messages("value/")
         first = until(messages, "value/", state="ok")
         repeats = list(islice(messages, 2))
-    assert [(one["seq"] - first["seq"], one["change"]) for one in repeats] == [(1, first["change"]), (2, first["change"])]
+    assert [(one["seq"] - first["seq"], one["change"]) for one in repeats] == [
+        (1, first["change"]),
+        (2, first["change"]),
+    ]
 
 
 def test_previews_come_only_when_configured_and_match_their_frame(tmp_path):

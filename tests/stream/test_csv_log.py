@@ -25,7 +25,12 @@ def test_a_second_run_keeps_the_columns_and_adds_a_new_field(tmp_path):
     write(CsvLog(path, False), value("1.5", "b"), value("12:30", "c"))
     write(log := CsvLog(path, False), value("-2", "b"), value("3", "a"))
     write(log, value(None, "b"))
-    assert table(path) == [["cam0/b", "cam0/c", "cam0/a"], ["1.5", "12:30", ""], ["-2.0", "", "3.0"], ["", "", "3.0"]]
+    assert table(path) == [
+        ["cam0/b", "cam0/c", "cam0/a"],
+        ["1.5", "12:30", ""],
+        ["-2.0", "", "3.0"],
+        ["", "", "3.0"],
+    ]
 
 
 def test_units_never_share_a_column(tmp_path):

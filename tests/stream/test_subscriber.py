@@ -88,7 +88,12 @@ def test_newest_skips_the_backlog_of_each_topic(publisher):
 def test_what_another_program_publishes_is_passed_over(publisher):
     with subscribe(publisher.endpoint, timeout=30) as messages:
         await_subscriber(publisher)
-        for parts in ([b"one"], [b"a/", b"\xc1"], [b"a/", msgpack.packb([1])], [b"a/", msgpack.packb({"v": 2})]):
+        for parts in (
+            [b"one"],
+            [b"a/", b"\xc1"],
+            [b"a/", msgpack.packb([1])],
+            [b"a/", msgpack.packb({"v": 2})],
+        ):
             publisher.socket.send_multipart(parts)
         publisher.publish("result", "cam0", {})
         assert next(messages)["topic"] == "result/cam0/"

@@ -51,7 +51,11 @@ def find_blobs(
     spans = np.empty((len(table), 2), np.int64)
     for blob in range(len(table)):
         is_twin = blob >= len(runs) and table[blob, AREA] == table[blob - len(runs), AREA]
-        if table[blob, PEAK] >= OVER_NOISE * noise and not is_twin and _is_candidate(grey, ink, table[blob], taken, scale):
+        if (
+            table[blob, PEAK] >= OVER_NOISE * noise
+            and not is_twin
+            and _is_candidate(grey, ink, table[blob], taken, scale)
+        ):
             places[blob], spans[count, 0], spans[count, 1] = count, total, total
             count, total = count + 1, total + int(table[blob, AREA])
     table, spans = table[places >= 0], spans[:count]
@@ -183,7 +187,12 @@ def _is_candidate(grey: np.ndarray, ink: np.ndarray, blob: np.ndarray, taken: np
     if is_taken((blob[LEFT] + blob[RIGHT]) / 2 * scale, (blob[TOP] + blob[BOTTOM]) / 2 * scale, taken):
         return False
     margin = int(2 + size / 10)
-    box = (int(blob[LEFT]) - margin, int(blob[TOP]) - margin, int(blob[RIGHT]) + margin, int(blob[BOTTOM]) + margin)
+    box = (
+        int(blob[LEFT]) - margin,
+        int(blob[TOP]) - margin,
+        int(blob[RIGHT]) + margin,
+        int(blob[BOTTOM]) + margin,
+    )
     blob[PAPER], blob[ROUGHNESS], blob[LEAK] = ground(grey, ink, box, blob[PEAK] * 0.8)
     return blob[ROUGHNESS] < MAX_ROUGHNESS and blob[LEAK] < MAX_LEAK
 
@@ -199,7 +208,9 @@ def is_taken(x: float, y: float, taken: np.ndarray) -> bool:
 
 
 @kernel
-def ground(grey: np.ndarray, ink: np.ndarray, box: tuple[int, int, int, int], strength: float) -> tuple[float, float, float]:
+def ground(
+    grey: np.ndarray, ink: np.ndarray, box: tuple[int, int, int, int], strength: float
+) -> tuple[float, float, float]:
     """Return the level, the roughness and the leak of what is not ink in a box.
 
     Digits stand on even ground, and twigs do not. Roughness is the mean step over two pixels, as a share of
@@ -226,11 +237,18 @@ def ground(grey: np.ndarray, ink: np.ndarray, box: tuple[int, int, int, int], st
         for column in range(len(shades)):
             is_ground = np.int32(max(inks[column], inks_beside[column], inks_under[column]) <= haze)
             here = np.int32(shades[column])
-            step = abs(np.int32(here - np.int32(beside[column]))) + abs(np.int32(here - np.int32(under[column])))
+            step = abs(np.int32(here - np.int32(beside[column]))) + abs(
+                np.int32(here - np.int32(under[column]))
+            )
             row_count, row_total = np.int32(row_count + is_ground), np.int32(row_total + is_ground * here)
             row_steps = np.int32(row_steps + is_ground * step)
             row_leaks = np.int32(row_leaks + is_ground * (abs(np.int32(here - shade)) < near))
-        count, total, steps, leaks = count + row_count, total + row_total, steps + row_steps, leaks + row_leaks
+        count, total, steps, leaks = (
+            count + row_count,
+            total + row_total,
+            steps + row_steps,
+            leaks + row_leaks,
+        )
     if not count:
         return 0.0, 1.0, 1.0
     return total / count, steps / (2 * count * max(strength, 1)), leaks / count

@@ -21,6 +21,7 @@ STEP = 15
 ROTATIONS = 360 // STEP
 LETTER, CLUTTER, CLASSES = 10, 11, 12  # the classes after the ten digits
 FAMILIES = ("handwriting", "print", "segment", "other", "taught")
+TAUGHT = FAMILIES.index("taught")
 
 COARSE = 32
 COARSE_UNIT = 180  # unit vectors at this scale have dot products that fit 16 bits
@@ -49,7 +50,7 @@ class EdgeTemplates:
         self.basis, self.labels, self.families = basis, labels[order], families[order]
         self.rotated = np.ascontiguousarray(rotated[:, order], np.float32)
         self._starts = np.searchsorted(self.labels, np.arange(CLASSES + 1))
-        self._bonus = np.float32(TAUGHT_BONUS) * (self.families == FAMILIES.index("taught"))
+        self._bonus = np.float32(TAUGHT_BONUS) * (self.families == TAUGHT)
         coarse = np.rint(self.rotated[..., :COARSE] * COARSE_UNIT).astype(np.int16)
         self._coarse = np.ascontiguousarray(coarse.transpose(0, 2, 1))
         self.family_of = [FAMILIES[family] for family in self.families]

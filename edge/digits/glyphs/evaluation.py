@@ -50,9 +50,13 @@ class Evaluation:
             top, left = cell // SHEET_COLUMNS * height + 2, cell % SHEET_COLUMNS * width + 2
             zoom = SHEET_CELL / max(pictures[place].shape[:2])
             size = [max(round(side * zoom), 1) for side in pictures[place].shape[1::-1]]
-            sheet[top : top + size[1], left : left + size[0]] = np.atleast_3d(cv2.resize(pictures[place], size))
+            sheet[top : top + size[1], left : left + size[0]] = np.atleast_3d(
+                cv2.resize(pictures[place], size)
+            )
             caption = f"{self.labels[place]}>{self.verdicts[place].digit}"
-            cv2.putText(sheet, caption, (left + 12, top + SHEET_CELL + 14), (0, 0, 190), cv2.FontFace("sans"), 14)
+            cv2.putText(
+                sheet, caption, (left + 12, top + SHEET_CELL + 14), (0, 0, 190), cv2.FontFace("sans"), 14
+            )
         return sheet
 
 

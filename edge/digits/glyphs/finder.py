@@ -88,7 +88,9 @@ class Finder:
         numbers: list[Number] = []
         taken = np.empty((0, 6))
         for level in reversed(range(len(pyramid))):
-            leads = [lead for dark in (True, False) for lead in self._leads(pyramid[level], level, dark, taken)]
+            leads = [
+                lead for dark in (True, False) for lead in self._leads(pyramid[level], level, dark, taken)
+            ]
             for lead in sorted(leads, key=lambda lead: -lead.proof):
                 if blobs.is_taken(lead.row.x, lead.row.y, taken):
                     continue
@@ -118,7 +120,9 @@ class Finder:
             if free[first]:
                 *place, proof = row_through(seeds, proofs, free, first, *self._angles)
                 row, (paper, roughness, leak) = Row(*place), table[first, blobs.PAPER :].tolist()
-                if in_range(row.angle, *self._angles) and _is_likely(proof + 0.5, scores[first], roughness, leak):
+                if in_range(row.angle, *self._angles) and _is_likely(
+                    proof + 0.5, scores[first], roughness, leak
+                ):
                     family = self._templates.family_of[fits.templates[first, best[1][first]]]
                     yield Lead(row, dark, paper, family, proof)
 

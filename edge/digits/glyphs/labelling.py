@@ -119,7 +119,9 @@ def _cut(row: Row, strip: CutStrip, labels: list[int]) -> Cut | None:
                 ways[index] = cost + own, [*chosen, index]
     if not ways:
         return None
-    cost, chosen = min((cost + _beside(strip, loose, spans[end][1], 1), way) for end, (cost, way) in ways.items())
+    cost, chosen = min(
+        (cost + _beside(strip, loose, spans[end][1], 1), way) for end, (cost, way) in ways.items()
+    )
     symbols = [candidates[spans[index]] for index in chosen]
     steps = [abs(a.height - b.height) + abs(a.middle[1] - b.middle[1]) for a, b in pairwise(symbols)]
     inks = [

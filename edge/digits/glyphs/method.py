@@ -23,20 +23,16 @@ class GlyphMethod:
         self._explain = explain
 
     def read(self, picture: np.ndarray, single: bool, number_format: NumberFormat) -> list[Reading]:
-        return [reading for reading, _ in self.read_with_fit(picture, single, number_format)]
+        return [reading for reading, _ in self.read_with_fit(picture, single)]
 
-    def read_with_fit(
-        self, picture: np.ndarray, single: bool, number_format: NumberFormat
-    ) -> list[tuple[Reading, float]]:
-        """Return each reading with the share of its digits that a taught template fitted best."""
+    def read_with_fit(self, picture: np.ndarray, single: bool) -> list[tuple[Reading, float]]:
+        """Return each reading with its mean fit, which is 0 unless most of its templates are taught."""
         found = []
         for number in self._finder.find(as_grey(picture), trusting=single):
             verdicts = self._verdicts(number)
             if not any(verdict.refused for verdict in verdicts):
                 taught = sum(digit.family == "taught" for digit in number.digits) / len(verdicts)
-                found.append((self._reading(number, verdicts), taught))
-        if single and found:
-            return [max(found, key=lambda pair: _prominence(pair[0], number_format))]
+                found.append((self._reading(number, verdicts), number.fit * (taught >= 0.5)))
         return found
 
     def _verdicts(self, number: Number) -> list[Verdict]:
@@ -61,8 +57,3 @@ class GlyphMethod:
         )
         confidence = math.prod(digit.confidence for digit in digits)
         return Reading(text, None, confidence, wrap_angle(number.fitted_row().angle), number.quad(), digits)
-
-
-def _prominence(reading: Reading, number_format: NumberFormat) -> tuple[bool, float]:
-    height = math.dist(reading.quad[0], reading.quad[3])
-    return len(reading.digits) == number_format.digits, height * math.sqrt(len(reading.digits))

@@ -64,7 +64,13 @@ def strength_and_stroke(ink: np.ndarray, start: int, stop: int) -> tuple[float, 
 
 @kernel
 def cut_pieces(
-    ink: np.ndarray, runs: np.ndarray, labels: np.ndarray, framed: np.ndarray, strength: float, stroke: float, neck: float
+    ink: np.ndarray,
+    runs: np.ndarray,
+    labels: np.ndarray,
+    framed: np.ndarray,
+    strength: float,
+    stroke: float,
+    neck: float,
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Return the table of pieces, their ink points in that order, and the slant.
 

@@ -8,7 +8,7 @@ import numpy as np
 from edge.digits.glyphs.classifier import KIND, VERSION
 from edge.digits.glyphs.clustering import clusters_by_label, unit
 from edge.digits.glyphs.directions import describe
-from edge.digits.glyphs.edge_templates import FAMILIES, STEP, packed, project, shipped_templates
+from edge.digits.glyphs.edge_templates import STEP, TAUGHT, load_templates, packed, project, shipped_templates
 from edge.digits.glyphs.isolate import digit_ink
 from edge.digits.glyphs.labelling import Lesson
 from edge.digits.glyphs.normalise import normalised
@@ -24,12 +24,18 @@ SAMPLES_A_TEMPLATE = 6  # are turned and averaged; more do not change the mean
 VIEWS = ((1.0, 0.0), (0.86, 0.0), (1.16, 0.0), (1.0, 0.12), (1.0, -0.12))
 
 
-def save_taught_digits(lessons: Sequence[Lesson], path: str | Path) -> list[int]:
-    """Write edge templates that join the shipped ones. Return the digits that were not taught."""
+def save_taught_digits(
+    lessons: Sequence[Lesson], path: str | Path, earlier: str | Path | None = None
+) -> list[int]:
+    """Write edge templates, with those of an `earlier` model. Return the digits that are not taught."""
     views = [(_seen_from(ink, *view), label) for ink, label in lessons for view in VIEWS]
-    inks, labels = [ink for ink, _ in views], np.array([label for _, label in views])
-    missing = sorted(set(range(10)) - set(labels.tolist()))
-    save_model(path, KIND, VERSION, _edge_model(inks, labels, TEMPLATES_A_DIGIT) | {"complete": not missing})
+    parts = _edge_model([ink for ink, _ in views], np.array([label for _, label in views]), TEMPLATES_A_DIGIT)
+    if earlier:
+        known = load_templates(earlier)
+        taught = known.families == TAUGHT
+        parts = np.hstack((known.rotated[:, taught], parts[0])), np.hstack((known.labels[taught], parts[1]))
+    missing = sorted(set(range(10)) - set(parts[1].tolist()))
+    save_model(path, KIND, VERSION, _packed(*parts) | {"complete": not missing})
     return missing
 
 
@@ -43,7 +49,9 @@ def teach_glyphs(pictures: Sequence[np.ndarray], labels: np.ndarray, path: str |
     if not inks:
         raise InputError("every picture is blank; give pictures of one digit each")
     lessons = [(np.array([normalised(ink) for ink in inks]), labels, count)]
-    arrays = build_pixel_model(lessons) | build_pca_model(lessons) | _edge_model(inks, labels, count)
+    arrays = (
+        build_pixel_model(lessons) | build_pca_model(lessons) | _packed(*_edge_model(inks, labels, count))
+    )
     save_model(path, KIND, VERSION, arrays | {"complete": len(set(labels.tolist())) == 10})
 
 
@@ -53,7 +61,8 @@ def _seen_from(ink: np.ndarray, width: float, slant: float) -> np.ndarray:
     return moved
 
 
-def _edge_model(inks: Sequence[np.ndarray], labels: np.ndarray, count: int) -> Arrays:
+def _edge_model(inks: Sequence[np.ndarray], labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return (rotations, templates, dimensions) vectors, and each template's digit."""
     basis = shipped_templates().basis
 
     def vectors(members: Sequence[int], turn: float) -> np.ndarray:
@@ -68,5 +77,8 @@ def _edge_model(inks: Sequence[np.ndarray], labels: np.ndarray, count: int) -> A
         turned[0] = centre
         templates.append(unit(turned))
         owners.append(label)
-    families = np.full(len(owners), FAMILIES.index("taught"))
-    return packed(np.stack(templates, axis=1), np.array(owners), families)
+    return np.stack(templates, axis=1), np.array(owners)
+
+
+def _packed(rotated: np.ndarray, labels: np.ndarray) -> Arrays:
+    return packed(rotated, labels, np.full(len(labels), TAUGHT))

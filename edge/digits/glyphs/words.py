@@ -90,7 +90,11 @@ def _widest_gap(gaps: list[float], place: int, before: Symbol, after: Symbol) ->
     both_digits = before.text.isdigit() and after.text.isdigit()
     if not others:
         return NEVER_JOINED if both_digits else ALWAYS_JOINED
-    least = ALWAYS_JOINED_SEGMENTS if "segment" in (before.family, after.family) and both_digits else ALWAYS_JOINED
+    least = (
+        ALWAYS_JOINED_SEGMENTS
+        if "segment" in (before.family, after.family) and both_digits
+        else ALWAYS_JOINED
+    )
     return min(max(least, (USUAL_GAPS if both_digits else 1.3) * median(others)), NEVER_JOINED)
 
 
@@ -100,6 +104,10 @@ def _lead(symbols: list[Symbol], first: int) -> list[Symbol]:
     for text, reach in ((".", 0.35), ("-", SIGN_GAP)):
         if start and symbols[start - 1].text == text:
             gap = symbols[start].left - symbols[start - 1].right
-            follows = start > 1 and symbols[start - 2].text.isalnum() and symbols[start - 1].left - symbols[start - 2].right < gap
+            follows = (
+                start > 1
+                and symbols[start - 2].text.isalnum()
+                and symbols[start - 1].left - symbols[start - 2].right < gap
+            )
             start -= gap < reach * HEIGHT and not follows
     return symbols[start:first]

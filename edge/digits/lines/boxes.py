@@ -75,21 +75,16 @@ def join(boxes: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def first_rivals(boxes: np.ndarray) -> np.ndarray:
-    """Return for each of (n, 6) boxes, given best first, the better one that has its place, or its own index."""
-    rivals = np.arange(len(boxes))
+def overlaps(boxes: np.ndarray) -> list[tuple[int, int]]:
+    """Return the pairs of (n, 6) boxes that claim the same ink."""
+    pairs = []
     for index, box in enumerate(boxes):
-        for earlier in range(index):
-            other = boxes[earlier]
-            if (
-                rivals[earlier] != earlier
-                or abs(box[0] - other[0]) + abs(box[1] - other[1]) > box[2] + other[2] + other[3] + box[3]
-            ):
+        for earlier, other in enumerate(boxes[:index]):
+            if abs(box[0] - other[0]) + abs(box[1] - other[1]) > box[2] + other[2] + other[3] + box[3]:
                 continue
             large, small = (box, other) if box[2] * box[3] > other[2] * other[3] else (other, box)
             along, down = _place(large, small)
             shared = (large[2] + small[2]) / 2 - abs(along)
-            if abs(down) < large[3] / 2 and shared > min(small[2] / 2, 0.4 * small[3]):
-                rivals[index] = earlier
-                break
-    return rivals
+            if abs(down) < 0.55 * large[3] and shared > min(0.6 * small[2], 0.5 * small[3]):
+                pairs.append((earlier, index))
+    return pairs

@@ -5,12 +5,14 @@ middle of a number, and if so where that number's centre line and ends are, its 
 """
 
 import math
+from itertools import product
 
 import numpy as np
 
 from edge.digits.lines.boxes import Box, join
 from edge.digits.lines.inputs import CELL, finder_canvas, finder_input
 from edge.digits.lines.network import Network
+from edge.digits.lines.patches import Patch, busy_patches, packed
 from edge.digits.lines.pyramid import Pyramid
 from edge.kernels import kernel
 from edge.pixels import as_grey
@@ -22,7 +24,10 @@ LEAST_SCORE = 0.4  # of a box's best cell
 SMALL_PICTURE = 20_000  # pixels. Larger ones start at half size, where 12 px digits are still found
 REACH = 50  # degrees either way that the network knows; quarter turns of the picture give the rest
 SLACK = 15  # degrees by which a box may lie outside the range asked for: a lone digit's angle is rough
-SHARED_RUN = 2500  # blocks below which a level costs less than a run of its own would add
+# A number is seen on two levels, and where it is small anything looks like one. So only the finest level
+# answers for less than this many of its pixels.
+LEAST_HEIGHT = 9.5
+RUN_PIXELS = 400_000  # patches share a run of the network up to this size
 
 
 class Finder:
@@ -33,55 +38,56 @@ class Finder:
         self._quarters = sorted({quarter % 4 for quarter in nearest or [round(self._middle / 90)]})
 
     def find(self, pyramid: Pyramid) -> list[Box]:
-        first = int(
-            pyramid.levels[0].shape[0] * pyramid.levels[0].shape[1] > SMALL_PICTURE
-            and len(pyramid.levels) > 1
-        )
-        greys = [as_grey(level) for level in pyramid.levels[first:]]
-        found = []
-        for quarter in self._quarters:
-            turned = [np.ascontiguousarray(np.rot90(grey, -quarter)) for grey in greys]
-            for level, (grey, boxes) in enumerate(
-                zip(turned, self._boxes_by_level(turned), strict=True), first
-            ):
+        height, width = pyramid.levels[0].shape[:2]
+        finest = int(height * width > SMALL_PICTURE and len(pyramid.levels) > 1)
+        patches = [
+            patch
+            for level, picture in enumerate(pyramid.levels[finest:], finest)
+            if level == finest or min(picture.shape[:2]) >= LEAST_HEIGHT
+            for patch in busy_patches(as_grey(picture), level)
+        ]
+        found = [np.empty((0, 6))]
+        for quarter, run in product(self._quarters, _runs(patches)):
+            turned = [
+                np.ascontiguousarray(np.rot90(patch.grey, -quarter)) if quarter else patch.grey
+                for patch in run
+            ]
+            for patch, grey, boxes in zip(run, turned, self._boxes_in(turned), strict=True):
                 if len(boxes):
+                    boxes = boxes if patch.level == finest else boxes[boxes[:, 3] >= LEAST_HEIGHT]
                     _turn_back(boxes, quarter, *grey.shape)
-                    boxes[:, :4] *= 2**level
-                    boxes[:, :2] += (2**level - 1) / 2
+                    boxes[:, :2] += patch.left + 0.5, patch.top + 0.5
+                    boxes[:, :4] *= 2**patch.level
                     found.append(boxes)
-        if not found:
-            return []
         boxes = np.concatenate(found)
+        boxes[:, :2] -= 0.5
         joined = map(Box._make, join(boxes[np.argsort(-boxes[:, 5])]).tolist())
         return [box for box in joined if self.allows(box.angle)]
 
     def allows(self, angle: float) -> bool:
         return abs(wrap_angle(math.degrees(angle) - self._middle)) <= self._spread + SLACK
 
-    def _boxes_by_level(self, greys: list[np.ndarray]) -> list[np.ndarray]:
-        levels = [finder_input(grey) for grey in greys]
-        alone = sum(blocks[0].size > SHARED_RUN for blocks in levels[:-1])
-        runs = [*([blocks] for blocks in levels[:alone]), levels[alone:]]
-        return [boxes for run in runs for boxes in self._run(run)]
-
-    def _run(self, levels: list[np.ndarray]) -> list[np.ndarray]:
-        """Run the network once on several levels: the first, and the others in a column or row beside it."""
-        rows, columns = levels[0].shape[1:]
-        wide = columns > rows
-        places, (row, column) = [(0, 0)], (rows + 2, 0) if wide else (0, columns + 2)
-        for blocks in levels[1:]:
-            places.append((row, column))
-            row, column = (row, column + blocks.shape[2] + 2) if wide else (row + blocks.shape[1] + 2, column)
-        spans = [
-            (row, column, *blocks.shape[1:]) for (row, column), blocks in zip(places, levels, strict=True)
-        ]
-        canvas = finder_canvas(
-            max(span[0] + span[2] for span in spans), max(span[1] + span[3] for span in spans)
-        )
-        for (row, column, rows, columns), blocks in zip(spans, levels, strict=True):
+    def _boxes_in(self, greys: list[np.ndarray]) -> list[np.ndarray]:
+        inputs = [finder_input(grey) for grey in greys]
+        places, size = packed([blocks.shape[1:] for blocks in inputs])
+        spans = [(*place, *blocks.shape[1:]) for place, blocks in zip(places, inputs, strict=True)]
+        canvas = finder_canvas(*size)
+        for (row, column, rows, columns), blocks in zip(spans, inputs, strict=True):
             canvas[:, row + 1 : row + 1 + rows, column + 1 : column + 1 + columns] = blocks
         output = self._network(canvas)
         return [_boxes(output, *span) for span in spans]
+
+
+def _runs(patches: list[Patch]) -> list[list[Patch]]:
+    runs: list[list[Patch]] = []
+    filled = math.inf
+    for patch in patches:
+        if filled + patch.grey.size > RUN_PIXELS:
+            runs.append([])
+            filled = 0
+        runs[-1].append(patch)
+        filled += patch.grey.size
+    return runs
 
 
 def _turn_back(boxes: np.ndarray, quarter: int, height: int, width: int) -> None:

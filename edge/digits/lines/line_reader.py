@@ -14,6 +14,7 @@ from edge.kernels import kernel
 
 MARGIN = 18  # strip pixels at each end: enough to see a sign or a digit that the finder left out
 ROW_WIDTH = 1024  # strip pixels in one run of the network, which then stays in the CPU's cache
+MAX_WIDTH = 8000  # some 500 digits
 FAINT = 0.03  # the least probability that is taken note of
 # Which classes compete for one place. A point can stand closer to a digit than two digits can.
 GLYPH, PUNCTUATION, SPACE = range(3)
@@ -36,26 +37,40 @@ class Mark(NamedTuple):
     odds: list[float]  # of each class, given that something is there
 
 
+class Strip(NamedTuple):
+    """A box to read, and how much wider than high its pixels are made."""
+
+    box: Box
+    stretch: float = 1.0
+
+    @property
+    def zoom(self) -> tuple[float, float]:
+        return DIGIT_HEIGHT / self.box.height * self.stretch, DIGIT_HEIGHT / self.box.height
+
+    @property
+    def width(self) -> int:
+        return min(math.ceil((self.box.length * self.zoom[0] + 2 * MARGIN) / 4) * 4, MAX_WIDTH)
+
+
 class LineReader:
     def __init__(self) -> None:
         self._network = Network("reader")
 
-    def read(self, pyramid: Pyramid, boxes: list[Box]) -> list[list[Mark]]:
-        """Return the marks in and just beyond each box, from left to right."""
+    def read(self, pyramid: Pyramid, strips: list[Strip]) -> list[list[Mark]]:
+        """Return the marks in and just beyond each strip's box, from left to right."""
         lines: list[list[Mark]] = []
-        row: list[tuple[np.ndarray, float]] = []
+        row: list[tuple[np.ndarray, tuple[float, float]]] = []
         filled = 0
-        for index, box in enumerate(boxes, 1):
-            zoom = DIGIT_HEIGHT / box.height
-            width = math.ceil((box.length * zoom + 2 * MARGIN) / 4) * 4
-            row.append((reader_input(pyramid.cut(box, zoom, (width, STRIP_HEIGHT))), zoom))
+        for index, strip in enumerate(strips, 1):
+            zoom, width = strip.zoom, strip.width
+            row.append((reader_input(pyramid.cut(strip.box, zoom, (width, STRIP_HEIGHT))), zoom))
             filled += width
-            if filled >= ROW_WIDTH or index == len(boxes):
+            if filled >= ROW_WIDTH or index == len(strips):
                 lines += self._read_row(row)
                 row, filled = [], 0
         return lines
 
-    def _read_row(self, row: list[tuple[np.ndarray, float]]) -> list[list[Mark]]:
+    def _read_row(self, row: list[tuple[np.ndarray, tuple[float, float]]]) -> list[list[Mark]]:
         spacer = np.zeros((*row[0][0].shape[:2], SPACER // 2), np.float32)
         output = self._network(
             np.concatenate([part for blocks, _ in row for part in (spacer, blocks)][1:], axis=2)
@@ -77,7 +92,7 @@ class LineReader:
 
 
 @kernel
-def _marks(output: np.ndarray, kinds: np.ndarray, zoom: float) -> np.ndarray:
+def _marks(output: np.ndarray, kinds: np.ndarray, zoom: tuple[float, float]) -> np.ndarray:
     """Return a row of `Mark`'s numbers for each peak in a strip's (columns, 38) output."""
     steps = 2 * len(output)
     odds, mass = np.empty((steps, BLANK + 1)), np.zeros((3, steps + 1))
@@ -125,7 +140,7 @@ def _gather(
     level: np.ndarray,
     start: int,
     end: int,
-    zoom: float,
+    zoom: tuple[float, float],
     mark: np.ndarray,
 ) -> None:
     absent, total, place, best = 1.0, 0.0, 0.0, 0
@@ -139,8 +154,8 @@ def _gather(
         mark[5 + label] /= total
         best = label if mark[5 + label] > mark[5 + best] else best
     column = output[int(place / total) // 2]
-    mark[0], mark[1], mark[2] = best, 1 - absent, ((place / total - len(output)) * STEP + 0.5) / zoom
+    mark[0], mark[1], mark[2] = best, 1 - absent, ((place / total - len(output)) * STEP + 0.5) / zoom[0]
     mark[3], mark[4] = (
-        (column[-2] * DIGIT_HEIGHT + 0.5) / zoom,
-        math.exp(min(max(column[-1], -1.2), 0.7)) * DIGIT_HEIGHT / zoom,
+        (column[-2] * DIGIT_HEIGHT + 0.5) / zoom[1],
+        math.exp(min(max(column[-1], -1.2), 0.7)) * DIGIT_HEIGHT / zoom[1],
     )

@@ -1,146 +1,108 @@
 """The `auto` method: find boxes, read each, look again at the doubtful, and keep what is sure."""
 
 import math
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from edge.digits.lines.boxes import Box, first_rivals
+from edge.digits.glyphs.edge_templates import load_templates
+from edge.digits.glyphs.method import GlyphMethod
+from edge.digits.lines.boxes import Box
+from edge.digits.lines.candidates import Candidate, unrivalled
 from edge.digits.lines.finder import Finder
-from edge.digits.lines.inputs import DIGIT_HEIGHT
-from edge.digits.lines.line_reader import MARGIN, LineReader
+from edge.digits.lines.line_reader import LineReader, Strip
+from edge.digits.lines.opinion import SecondOpinion
 from edge.digits.lines.pyramid import Pyramid
-from edge.digits.lines.spelling import Spelling, spell
+from edge.digits.lines.sightings import Sighting
+from edge.digits.lines.spelling import spell
+from edge.digits.lines.taught import with_taught
 from edge.digits.text import NumberFormat
 from edge.results import Digit, Range, Reading, wrap_angle
 
-SURE = 0.9  # no second look is needed from this probability
-HOPELESS = 0.12  # and none helps below it
 LEAST_CONFIDENCE = 0.55
-CLEAR_END = 0.75  # heights from a number's outer digit to the strip's end, short of which more may follow
-LOOKS = 3
-
-
-@dataclass
-class Candidate:
-    spelling: Spelling
-    strip: Box  # what was cut
-    box: Box  # where the reader puts the number
-    probability: float
-    open_ends: tuple[bool, bool]
+MOST_LOOKS = 4
+CROP_SHARE, CROP_SCORE = 0.72, 0.5  # of a tight crop's height that its digits are taken to fill
+CROP_SHAPE = 1.9  # a picture this many times as wide as high may be a tight crop
 
 
 class AutoMethod:
-    def __init__(self, angles: Range, digits: str | Path | None, explain: bool) -> None:
-        self._finder, self._reader = Finder(angles), LineReader()
-        self._explain = explain
+    def __init__(
+        self, angles: Range, digits: str | Path | None, explain: bool, templates: bool = True
+    ) -> None:
+        """`templates` can be turned off, to measure what they add."""
+        self._finder, self._reader, self._explain = Finder(angles), LineReader(), explain
+        self._opinion = SecondOpinion(load_templates(digits)) if templates else None
+        self._taught = GlyphMethod("edge", angles, digits, explain) if digits else None
 
     def read(self, picture: np.ndarray, single: bool, number_format: NumberFormat) -> list[Reading]:
-        readings = [
-            self._reading(c) for c in self.candidates(picture, single, number_format) if c.spelling.text
-        ]
-        return [r for r in readings if r.confidence >= LEAST_CONFIDENCE]
-
-    def candidates(self, picture: np.ndarray, single: bool, number_format: NumberFormat) -> list[Candidate]:
         pyramid = Pyramid(picture)
-        boxes = self._finder.find(pyramid)
-        pending = [c for cs in self._look(pyramid, boxes, number_format) for c in cs]
-        done = []
-        for look in range(1, LOOKS):
-            again = []
-            for c in pending:
-                doubtful = (
-                    look == 1 and c.probability < SURE and (c.probability > HOPELESS or c.box.score > 0.8)
-                )
-                (again if any(c.open_ends) or doubtful else done).append(c)
-            pending = []
-            for c, cs in zip(
-                again, self._look(pyramid, [_wider(c) for c in again], number_format), strict=True
-            ):
-                if len(cs) == 1 and not any(c.open_ends):
-                    a, b = sorted([c, cs[0]], key=lambda c: -c.probability)
-                    if a.spelling.text != b.spelling.text and b.spelling.text:
-                        a.probability *= 1 - b.probability * 0.7
-                    cs = [a]
-                pending += cs
-        done += [c for c in pending if not any(c.open_ends)]
-        if len(done) < 2:
-            return done
-        done.sort(
-            key=lambda c: -(max(c.probability, 0.3) * c.box.score * (c.box.length * c.box.height) ** 0.5)
-        )
-        rivals = first_rivals(np.array([c.box for c in done]))
-        return [c for index, c in enumerate(done) if rivals[index] == index]
-
-    def _look(self, pyramid: Pyramid, boxes: list[Box], number_format: NumberFormat) -> list[list[Candidate]]:
-        return [
-            [
-                _candidate(s, box)
-                for s in spell(line, number_format)
-                if s.digits[0].along < box.length / 2 and s.digits[-1].along > -box.length / 2
-            ]
-            for box, line in zip(boxes, self._reader.read(pyramid, boxes), strict=True)
+        readings = [
+            self._reading(pyramid, candidate)
+            for candidate in self.candidates(pyramid, single, number_format)
+            if candidate.confidence >= LEAST_CONFIDENCE
         ]
+        if self._taught:
+            readings = with_taught(readings, self._taught.read_with_fit(picture, single))
+        return readings
 
-    def _reading(self, c: Candidate) -> Reading:
+    def candidates(self, pyramid: Pyramid, single: bool, number_format: NumberFormat) -> list[Candidate]:
+        found = self._examined(pyramid, self._finder.find(pyramid), number_format)
+        height, width = pyramid.levels[0].shape[:2]
+        may_be_crop = (single or width > CROP_SHAPE * height) and self._finder.allows(0)
+        if may_be_crop and not any(
+            one.best.box.height > height / 3 or one.probability > 0.5 for one in found
+        ):
+            whole = Box((width - 1) / 2, (height - 1) / 2, width, height * CROP_SHARE, 0.0, CROP_SCORE)
+            found += self._examined(pyramid, [whole], number_format)
+        return unrivalled(found)
+
+    def _examined(self, pyramid: Pyramid, boxes: list[Box], number_format: NumberFormat) -> list[Candidate]:
+        first = self._look(pyramid, [Strip(box) for box in boxes], number_format)
+        pending, done = [Candidate((sighting,)) for seen in first for sighting in seen], []
+        for look in range(MOST_LOOKS - 1):
+            done += [candidate for candidate in pending if not candidate.wants_another_look]
+            again = [candidate for candidate in pending if candidate.wants_another_look]
+            strips = [candidate.sightings[-1].next_strip(look) for candidate in again]
+            pending = []
+            for candidate, seen in zip(again, self._look(pyramid, strips, number_format), strict=True):
+                earlier = tuple(one for one in candidate.sightings if not any(one.open_ends))
+                pending += [Candidate((*earlier * (len(seen) == 1), sighting)) for sighting in seen]
+        return done + pending
+
+    def _look(
+        self, pyramid: Pyramid, strips: list[Strip], number_format: NumberFormat
+    ) -> list[list[Sighting]]:
+        """Return the numbers that reach into each strip's box."""
+        seen = []
+        for strip, line in zip(strips, self._reader.read(pyramid, strips), strict=True):
+            if self._opinion:
+                line = self._opinion.revised(pyramid, strip.box, line)
+            reach = strip.box.length / 2
+            spellings = spell(line, number_format)
+            inside = (
+                one for one in spellings if one.digits[0].along < reach and one.digits[-1].along > -reach
+            )
+            seen.append([Sighting.of(spelling, strip) for spelling in inside])
+        return seen
+
+    def _reading(self, pyramid: Pyramid, candidate: Candidate) -> Reading:
+        spelling, strip, box = candidate.best.spelling, candidate.best.strip.box, candidate.best.box
+        marks = spelling.digits
+        if self._opinion and len(spelling.marks) == 1:  # a lone digit has no line to take its angle from
+            [verdict] = self._opinion.verdicts(pyramid, strip, marks, [])
+            if verdict and str(verdict.digit) == spelling.text:
+                box = box._replace(angle=strip.angle + math.radians(verdict.angle))
         digits = tuple(
             Digit(
                 int(mark.label),
                 mark.presence * max(mark.odds),
-                *c.strip.point(mark.along, mark.down),
+                *strip.point(mark.along, mark.down),
                 tuple(mark.odds[:10]) if self._explain else None,
             )
-            for mark in c.spelling.digits
+            for mark in marks
         )
+        # On wheels a digit between two others has counted as read, which it is not until a field resolves it.
+        confidence = min(candidate.confidence, *(0.5 + digit.confidence / 2 for digit in digits))
         return Reading(
-            c.spelling.text,
-            None,
-            c.probability * min(1, c.box.score + 0.15),
-            wrap_angle(math.degrees(c.box.angle)),
-            c.box.quad(),
-            digits,
+            spelling.text, None, confidence, wrap_angle(math.degrees(box.angle)), box.quad(), digits
         )
-
-
-def _candidate(spelling: Spelling, strip: Box) -> Candidate:
-    digits, count = spelling.digits, len(spelling.digits)
-    tallest = max(mark.height for mark in digits)
-    full = [mark for mark in digits if mark.height > 0.8 * tallest]
-    height, middle, level = (
-        sum(values) / len(full)
-        for values in zip(*((mark.height, mark.along, mark.down) for mark in full), strict=True)
-    )
-    slope = sum((mark.along - middle) * (mark.down - level) for mark in full) / (
-        sum((mark.along - middle) ** 2 for mark in full) + height**2
-    )
-    reach = (
-        min((digits[-1].along - digits[0].along) / (count - 1) / 2, 0.5 * height)
-        if count > 1
-        else 0.35 * height
-    )
-    start, end = spelling.marks[0].along - reach, digits[-1].along + reach
-    along = (start + end) / 2
-    box = Box(
-        *strip.point(along, level + (along - middle) * slope),
-        end - start,
-        height,
-        strip.angle - math.atan(slope),
-        strip.score,
-    )
-    edge = strip.length / 2 + MARGIN / DIGIT_HEIGHT * strip.height
-    clear = CLEAR_END * min(height, strip.height)
-    return Candidate(
-        spelling,
-        strip,
-        box,
-        spelling.probability * (1 if spelling.text else 0.3),
-        (digits[0].along + edge < clear, edge - digits[-1].along < clear),
-    )
-
-
-def _wider(candidate: Candidate) -> Box:
-    box = candidate.box
-    left, right = (box.height * (1.6 if is_open else 0.15) for is_open in candidate.open_ends)
-    x, y = box.point((right - left) / 2)
-    return box._replace(x=x, y=y, length=box.length + left + right)

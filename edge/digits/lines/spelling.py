@@ -73,7 +73,7 @@ def _spell_word(word: list[Mark], doubt: float, number_format: NumberFormat) -> 
         )
         marks = seen[places[0] - sign : places[-1] + 1]
         text = "".join(mark.label for mark in marks)
-        probability = doubt * math.prod(_certainty(mark, digits) for mark in run)
+        probability = doubt * math.prod(_certainty(mark, digits, number_format.wheels) for mark in run)
         # The letters beside a number must not be digits that the reader failed on.
         neighbours = [runs[index - 1][1][-1]] if index else []
         neighbours += runs[index + 1][1][:1] if index + 1 < len(runs) else []
@@ -85,7 +85,7 @@ def _spell_word(word: list[Mark], doubt: float, number_format: NumberFormat) -> 
     return spellings
 
 
-def _certainty(mark: Mark, digits: list[Mark]) -> float:
+def _certainty(mark: Mark, digits: list[Mark], wheels: bool) -> float:
     """Return the probability that a mark is what the text takes it for, or makes no difference to it."""
     after = mark.along > digits[-1].along
     if mark.label in PUNCTUATION and (after or (mark.along < digits[0].along and mark.label in ",:")):
@@ -94,6 +94,9 @@ def _certainty(mark: Mark, digits: list[Mark]) -> float:
         return 1 - mark.presence * (1 - mark.odds[LETTER] * after)
     if mark.label in ".,":
         return mark.presence * (mark.odds[POINT] + mark.odds[COMMA])
+    if wheels and mark.label.isdigit():
+        digit = int(mark.label)
+        return mark.presence * (mark.odds[digit] + max(mark.odds[(digit + step) % 10] for step in (-1, 1)))
     return mark.presence * max(mark.odds)
 
 

@@ -65,7 +65,12 @@ class KeypointModel(Target):
             descriptors = expect(arrays["descriptors"], np.float32, len(places), LENGTHS[detector])
             if not FEWEST_KEYPOINTS <= len(places) <= 2 * MOST_POINTS:
                 raise ValueError("impossible number of keypoints")
-            return cls(name or Path(path).stem, stored_region(arrays["region"]), detector, Keypoints(places, descriptors))
+            return cls(
+                name or Path(path).stem,
+                stored_region(arrays["region"]),
+                detector,
+                Keypoints(places, descriptors),
+            )
 
         return load_model(path, cls.KIND, cls.VERSION, build)
 
@@ -96,7 +101,9 @@ class KeypointModel(Target):
             covered = agreeing | ((taught >= 0) & (taught < (width, height))).all(axis=1)
             matches.append(self._match(warp, float(agreeing.sum() / covered.sum())))
             pairs = pairs[~covered]
-        wanted = sorted((match for match in matches if _is_wanted(match, search)), key=lambda match: -match.score)
+        wanted = sorted(
+            (match for match in matches if _is_wanted(match, search)), key=lambda match: -match.score
+        )
         return wanted[: search.max_matches]
 
     def _homography(self, likely: np.ndarray, pairs: np.ndarray) -> np.ndarray | None:

@@ -86,7 +86,10 @@ def _peaks(responses: np.ndarray, smallest: int, growth: int, step: int) -> np.n
                 dx, dy, ds = _summit(cube)
                 if max(abs(dx), abs(dy), abs(ds)) < 1 and count < len(peaks):
                     peaks[count, 0], peaks[count, 1] = (column + dx) * step, (row + dy) * step
-                    peaks[count, 2], peaks[count, 3] = (smallest + (layer + ds) * growth) * SIGMA_OF_SIZE, here
+                    peaks[count, 2], peaks[count, 3] = (
+                        (smallest + (layer + ds) * growth) * SIGMA_OF_SIZE,
+                        here,
+                    )
                     count += 1
     return peaks[:count]
 
@@ -105,7 +108,11 @@ def _summit(c: np.ndarray) -> tuple[float, float, float]:
     """Return the offset in x, y and size of the top of the quadratic through a 3x3x3 cube."""
     x, y, s = (c[1, 1, 2] - c[1, 1, 0]) / 2, (c[1, 2, 1] - c[1, 0, 1]) / 2, (c[2, 1, 1] - c[0, 1, 1]) / 2
     twice = 2.0 * c[1, 1, 1]
-    xx, yy, ss = c[1, 1, 2] + c[1, 1, 0] - twice, c[1, 2, 1] + c[1, 0, 1] - twice, c[2, 1, 1] + c[0, 1, 1] - twice
+    xx, yy, ss = (
+        c[1, 1, 2] + c[1, 1, 0] - twice,
+        c[1, 2, 1] + c[1, 0, 1] - twice,
+        c[2, 1, 1] + c[0, 1, 1] - twice,
+    )
     xy = (c[1, 2, 2] - c[1, 2, 0] - c[1, 0, 2] + c[1, 0, 0]) / 4
     xs = (c[2, 1, 2] - c[2, 1, 0] - c[0, 1, 2] + c[0, 1, 0]) / 4
     ys = (c[2, 2, 1] - c[2, 0, 1] - c[0, 2, 1] + c[0, 0, 1]) / 4

@@ -46,7 +46,9 @@ def _find_in_octave(
     wanted = search.max_matches
     if wanted and sum(len(poses) for _, poses in peaks) > CROWD * wanted:
         # When enough whole parts turn up among the strong peaks, the weak ones could not displace them.
-        strong = [(layer, poses[poses[:, SCORE] >= STRONG_SHARE * template.top_score]) for layer, poses in peaks]
+        strong = [
+            (layer, poses[poses[:, SCORE] >= STRONG_SHARE * template.top_score]) for layer, poses in peaks
+        ]
         if sum(len(poses) for _, poses in strong) >= wanted:
             poses = _descend(template, pyramid, plan, octave, strong)
             if np.count_nonzero(poses[:, SCORE] >= SURE_SCORE) >= wanted:
@@ -54,7 +56,9 @@ def _find_in_octave(
     return _descend(template, pyramid, plan, octave, peaks)
 
 
-def _descend(template: Template, pyramid: Pyramid, plan: Plan, octave: Octave, peaks: list[Peaks]) -> np.ndarray:
+def _descend(
+    template: Template, pyramid: Pyramid, plan: Plan, octave: Octave, peaks: list[Peaks]
+) -> np.ndarray:
     groups = [_fitted_on_top(template, plan, layer, poses) for layer, poses in peaks]
     coarse = groups[0] if len(groups) == 1 else np.concatenate(groups)
     poses, distances = _verified(template, pyramid, plan, octave, coarse)
@@ -88,7 +92,18 @@ def _fitted(
     pyramid: Pyramid, plan: Plan, poses: np.ndarray, stage: Stage, least_score: float = -1.0
 ) -> tuple[np.ndarray, np.ndarray]:
     level, points, faintest, reach, tolerance, least_fit = stage
-    return refine(*pyramid.level(level), points, poses, plan.bounds, faintest, reach, 3, tolerance, least_fit, least_score)
+    return refine(
+        *pyramid.level(level),
+        points,
+        poses,
+        plan.bounds,
+        faintest,
+        reach,
+        3,
+        tolerance,
+        least_fit,
+        least_score,
+    )
 
 
 def _scan(template: Template, pyramid: Pyramid, plan: Plan, scale: float, signs: int) -> Peaks:

@@ -149,7 +149,9 @@ def scan(
     cuts = np.empty(points // GROUP, np.uint8)
     for group in range(len(cuts)):
         seen = (group + 1) * GROUP
-        cuts[group] = max(full * (least_score * seen - SHORTFALL * math.sqrt(seen * (points - seen) / points)), 1)
+        cuts[group] = max(
+            full * (least_score * seen - SHORTFALL * math.sqrt(seen * (points - seen) / points)), 1
+        )
     poses, found = np.empty((256, POSE_COLUMNS), np.float64), 0
 
     for top in range(0, height, band_rows):

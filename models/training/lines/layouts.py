@@ -29,7 +29,16 @@ LONGEST = 620  # no line is begun past this
 
 
 def make_card(dice: Dice, stock: Stock) -> Card:
-    layouts = {display: 38, handwriting: 30, printed: 17, grid: 5, wheels: 4, dotted: 3, lettering: 2.5, scattered: 4}
+    layouts = {
+        display: 38,
+        handwriting: 30,
+        printed: 17,
+        grid: 5,
+        wheels: 4,
+        dotted: 3,
+        lettering: 2.5,
+        scattered: 4,
+    }
     card = dice.choices(list(layouts), list(layouts.values()))[0](dice, stock)
     card.end = min(card.end, card.layers.shape[2] - MARGIN)
     if dice.chance(0.035):

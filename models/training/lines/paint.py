@@ -49,7 +49,9 @@ def _palette(dice: Dice, surface: str) -> tuple[np.ndarray, np.ndarray]:
         ground = (
             colour(dice, dice.uniform(150, 270), dice.uniform(0.3, 1))
             if backlit
-            else colour(dice, dice.choice([dice.uniform(22, 70), *[dice.uniform(60, 220)] * 3]), dice.uniform(0, 0.25))
+            else colour(
+                dice, dice.choice([dice.uniform(22, 70), *[dice.uniform(60, 220)] * 3]), dice.uniform(0, 0.25)
+            )
         )
         if dice.chance(0.07):
             return ground * 0.4, ground * 0.4 + colour(dice, dice.uniform(80, 180), 0.2)

@@ -40,7 +40,9 @@ def scenes(dice: Dice, stock: Stock) -> Iterator[Scene]:
             np.zeros((CELL * CELL, CELLS, CELLS), np.float16), np.zeros((7, CELLS, CELLS), np.float16)
         )
         small, row = dice.chance(0.17), 0
-        while row < CELLS - 4:  # tight crops and the pyramid's last levels are small, so several share a scene
+        while (
+            row < CELLS - 4
+        ):  # tight crops and the pyramid's last levels are small, so several share a scene
             count = 1 if small else dice.choice([0, 0, 2, 4, 6, 6, 9, 9, 9, 12, 12])
             if small and dice.chance(0.4):
                 picture, truth = _from_afar(dice, stock), _nothing()
@@ -88,7 +90,9 @@ def _compose(dice: Dice, stock: Stock, cards: list[Card], tight: bool) -> tuple[
     taken = np.zeros((CELLS, CELLS), np.uint8)
     contrast, width, height = 90.0, SIDE, SIDE
     for card in cards:
-        scale = (dice.spread(5.6 if dice.chance(0.6) else 10, 28) if dice.chance(0.92) else dice.spread(28, 100)) / HEIGHT
+        scale = (
+            dice.spread(5.6 if dice.chance(0.6) else 10, 28) if dice.chance(0.92) else dice.spread(28, 100)
+        ) / HEIGHT
         turn = tilt + dice.gauss(0, 0.04)
         stretch = (
             dice.triangular(0.75, 1.25)
@@ -123,7 +127,9 @@ def _compose(dice: Dice, stock: Stock, cards: list[Card], tight: bool) -> tuple[
 def _forgive_the_unseen(picture: np.ndarray, truth: np.ndarray) -> None:
     """Take the weight off numbers that have faded to nothing: finding those would mean guessing."""
     detail = cv2.blur(cv2.absdiff(picture, cv2.blur(picture, (5, 5))), (9, 9))[1::CELL, 1::CELL]
-    truth[6, : detail.shape[0], : detail.shape[1]][(detail < 2) & (truth[0, : detail.shape[0], : detail.shape[1]] > 0)] = 0
+    truth[6, : detail.shape[0], : detail.shape[1]][
+        (detail < 2) & (truth[0, : detail.shape[0], : detail.shape[1]] > 0)
+    ] = 0
 
 
 def _add_clutter(dice: Dice, picture: np.ndarray, shade: float | None) -> None:
@@ -202,7 +208,9 @@ def _label(truth: np.ndarray, card: Card, warp: np.ndarray) -> None:
             # Small words and single letters look much like numbers, and the reader is the better judge.
             along, down, length, height, _ = _frame_of([word], warp)
             is_plain = length > 1.5 * height and card.surface != "led" and height > 8
-            truth[6][(np.abs(along) < length / 2 + 1) & (np.abs(down) < height / 2)] = 0.8 if is_plain else 0.15
+            truth[6][(np.abs(along) < length / 2 + 1) & (np.abs(down) < height / 2)] = (
+                0.8 if is_plain else 0.15
+            )
         for marks in numbers(line):
             along, down, length, height, angle = _frame_of(marks, warp)
             if not TOLERATED[0] < height < TOLERATED[1]:

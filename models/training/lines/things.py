@@ -26,12 +26,18 @@ def thing(dice: Dice, stock: Stock, shape: tuple[int, int, int], size: float) ->
     def shade() -> list[float]:
         return seen(colour(dice, dice.uniform(5, 250), dice.triangular(0, 0.8, 0)), channels).tolist()
 
-    picture = photo_patch(dice, stock, fine, (0.5, 3)) if dice.chance(0.6) else np.full(fine, shade(), np.float32)
+    picture = (
+        photo_patch(dice, stock, fine, (0.5, 3)) if dice.chance(0.6) else np.full(fine, shade(), np.float32)
+    )
     x, y, tall = fine[1] / 2, fine[0] / 2, size * FINE * dice.uniform(0.75, 1.3)
     kind = dice.pick(nested=45, jumble=25, posts=18, scratch=12)
     if kind == "nested":  # a ring of even width in the colour of its hole would be a fair 0
         wide, round_ = tall * dice.uniform(0.5, 1.3), dice.chance(0.5)
-        for share in (1, dice.uniform(0.75, 0.92), *(dice.uniform(0.12, 0.5) for _ in range(dice.randint(0, 4)))):
+        for share in (
+            1,
+            dice.uniform(0.75, 0.92),
+            *(dice.uniform(0.12, 0.5) for _ in range(dice.randint(0, 4))),
+        ):
             dx, dy = (dice.uniform(-0.45, 0.45) * (1 - share) * side for side in (wide, tall))
             axes = wide * share * dice.uniform(0.8, 1.1), tall * share
             _blob(picture, x + dx, y + dy, axes, dice.gauss(0, 6), round_ != dice.chance(0.2), shade())
@@ -40,7 +46,15 @@ def thing(dice: Dice, stock: Stock, shape: tuple[int, int, int], size: float) ->
         for _ in range(dice.randint(3, 12)):
             dx, dy = dice.gauss(0, tall * 0.5), dice.gauss(0, tall * 0.35)
             axes = tall * dice.spread(0.08, 1), tall * dice.spread(0.08, 1)
-            _blob(picture, x + dx, y + dy, axes, dice.choice([0, dice.uniform(0, 180)]), dice.chance(0.4), shade())
+            _blob(
+                picture,
+                x + dx,
+                y + dy,
+                axes,
+                dice.choice([0, dice.uniform(0, 180)]),
+                dice.chance(0.4),
+                shade(),
+            )
     elif kind == "posts":  # longer than any 1
         ink, pitch, lean = shade(), tall * dice.uniform(0.3, 1.2), dice.gauss(0, 8)
         for post in range(-dice.randint(0, 3), dice.randint(1, 4)):

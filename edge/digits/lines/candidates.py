@@ -1,0 +1,109 @@
+"""A possible number with all the looks at it, how sure they are together, and which of two rivals stays."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from edge.digits.lines.boxes import overlaps
+from edge.digits.lines.sightings import Sighting
+
+SURE = 0.93  # no further look is needed from this probability
+HOPELESS = 0.1  # and none helps below it, unless the finder is CONVINCED
+CONVINCED = 0.8
+POOR_CUT = 0.3  # the weight of a look at a strip that did not fit its number
+DISSENT = 0.4  # of the doubt that a look leaves, the share that goes to another look's text
+# The log-odds of being right, from the log-odds of the looks and of the finder, a lone digit, and 1.
+# `python -m models.training.lines.calibrate` fits them on pictures that neither network has learnt from.
+CALIBRATION = (0.9, 0.35, -0.6, -0.2)
+SAME_SIZE = 1.5  # the ratio of heights up to which two candidates are the same number or parts of it
+UPSIDE_DOWN_COST = 0.1  # 69 upside down is 69, so the more upright reading wins a near tie
+
+
+@dataclass(frozen=True)
+class Candidate:
+    sightings: tuple[Sighting, ...]
+
+    @cached_property
+    def _verdict(self) -> tuple[float, Sighting]:
+        weights = [1 if sighting.is_well_cut else POOR_CUT for sighting in self.sightings]
+        spellings = [sighting.spelling for sighting in self.sightings]
+
+        def probability(text: str) -> float:
+            shares = (
+                other.probability
+                if other.text == text
+                else DISSENT * (1 - other.probability * bool(other.text))
+                for other in spellings
+            )
+            return sum(share * weight for share, weight in zip(shares, weights, strict=True)) / sum(weights)
+
+        whole = [one for one in reversed(self.sightings) if not any(one.open_ends)] or [self.sightings[-1]]
+        return max(((probability(one.spelling.text), one) for one in whole), key=lambda pair: pair[0])
+
+    @property
+    def best(self) -> Sighting:
+        return self._verdict[1]
+
+    @property
+    def probability(self) -> float:
+        """Of the best text. A word, or a number that is not all there, has none."""
+        return self._verdict[0] if self.best.spelling.text and not any(self.best.open_ends) else 0.0
+
+    @property
+    def evidence(self) -> tuple[float, float, float, float]:
+        lone = len(self.best.spelling.digits) == 1
+        return _log_odds(self.probability), _log_odds(self.best.box.score), float(lone), 1.0
+
+    @cached_property
+    def confidence(self) -> float:
+        total = sum(weight * item for weight, item in zip(CALIBRATION, self.evidence, strict=True))
+        return 1 / (1 + math.exp(-total)) if self.probability else 0.0
+
+    @property
+    def wants_another_look(self) -> bool:
+        last = self.sightings[-1]
+        has_hope = last.box.score > CONVINCED or self.probability > HOPELESS
+        if not last.is_well_cut:
+            return has_hope or (bool(last.spelling.text) and last.spelling.probability > HOPELESS)
+        if len(self.sightings) == 1:
+            return has_hope and self.probability < SURE
+        return 0.25 < self.probability < 0.75 and len(self.sightings) == 2
+
+
+def unrivalled(candidates: list[Candidate]) -> list[Candidate]:
+    """Return the candidates whose place no better one has."""
+    if len(candidates) < 2:
+        return candidates
+    beaten = set()
+    for first, second in overlaps(np.array([candidate.best.box for candidate in candidates])):
+        wins = _beats(candidates[first], candidates[second])
+        beaten.add(second if wins else first)
+    return [candidate for place, candidate in enumerate(candidates) if place not in beaten]
+
+
+def _beats(one: Candidate, other: Candidate) -> bool:
+    a, b = one.best.box, other.best.box
+    if a.length * a.height < b.length * b.height:
+        return not _beats(other, one)
+    count, other_count = len(one.best.spelling.digits), len(other.best.spelling.digits)
+    if (
+        a.height > SAME_SIZE * b.height
+    ):  # a stroke of a digit, or else a number on a plate that looks like one
+        return one.confidence > 0.6 * other.confidence or (
+            count > 2 and a.score > CONVINCED and other_count < 3
+        )
+    if count > other_count and a.length > b.length + 0.4 * a.height and math.cos(a.angle - b.angle) > 0.9:
+        return a.score > 0.6 * b.score  # a number is never shortened
+    return _merit(one) >= _merit(other)
+
+
+def _merit(candidate: Candidate) -> float:
+    upright = 1 - UPSIDE_DOWN_COST * (1 - math.cos(candidate.best.box.angle)) / 2
+    return candidate.confidence * upright * len(candidate.best.spelling.digits) ** 0.5
+
+
+def _log_odds(probability: float) -> float:
+    probability = min(max(probability, 1e-3), 1 - 1e-3)
+    return math.log(probability / (1 - probability))
