@@ -8,7 +8,6 @@ python -m benchmarks.values video FILE TEXT...       a video against the values 
 
 import argparse
 import json
-import re
 import statistics
 import sys
 import tempfile
@@ -21,6 +20,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.reading import vouched
 from benchmarks.timing import print_table
 from benchmarks.troubled_display import DISPLAY, FPS, LOGO, LOOKS, SensorNoise, device, film
 from camera.files import Recording
@@ -144,7 +144,7 @@ def displays(args: argparse.Namespace) -> None:
             picture, kind = load_picture(folder / label["image"]), label.get("match")
             counts["pictures"] += 1
             for value in Player(pipeline).play(noise(picture) for _ in range(FPS)):
-                wrong = _vouched(value.text, kind) != _vouched(label["readings"][0], kind)
+                wrong = vouched([value.text], kind) != vouched(label["readings"], kind)
                 counts.update(ok=1, wrong=wrong)
                 if wrong and args.misses:
                     print(
@@ -156,12 +156,6 @@ def displays(args: argparse.Namespace) -> None:
     rows.append(("all", *totals.values()))
     rows = [(*row, f"{row[3] / max(row[2], 1):.1%}") for row in rows if row[1]]
     print_table("Each picture held for a second", ("set", "pictures", "ok values", "wrong", "share"), rows)
-
-
-def _vouched(text: str, kind: str | None) -> str:
-    """Return the part of a text that a label of this kind vouches for."""
-    text = text.replace(",", ".")
-    return text.split(".")[0] if kind == "integer" else re.sub(r"\D", "", text) if kind else text
 
 
 def video(args: argparse.Namespace) -> None:

@@ -28,7 +28,7 @@ export class Pen {
     if (!label) return;
     context.font = `600 ${13 * unit}px system-ui, sans-serif`;
     const [width, height] = [context.measureText(label).width + 12 * unit, 20 * unit];
-    const [x, y] = quad[isBelow ? 3 : 0];
+    const [x, y] = [Math.min(...quad.map(([x]) => x)), Math[isBelow ? "max" : "min"](...quad.map(([, y]) => y))];
     const left = Math.max(Math.min(x, this.size[0] - width), 0);
     const top = Math.max(Math.min(isBelow ? y + 4 * unit : y - height - 4 * unit, this.size[1] - height), 0);
     context.fillStyle = colour;

@@ -7,6 +7,7 @@ out level, spelt, and fitted to its digits until it holds still. What has been r
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -154,13 +155,14 @@ class Finder:
             usual = max(families, key=families.count)
             if not in_range(better.angle, *self._angles) or max(number.fit for number in numbers) < SEED_FIT:
                 return []
-            room = min(symbols[0].left, row.columns - symbols[-1].right) / HEIGHT
+            digits = digits_of(symbols)
+            room = min(digits[0].left, row.columns - digits[-1].right) / HEIGHT
             if room > NEVER_JOINED and _agree(row, better) and (usual == "segment") == (family == "segment"):
                 break
             row, family = better, usual
         else:
             return []
-        if not all(number.is_whole for number in numbers) and len(digits_of(symbols)) > 1:
+        if not all(number.is_whole for number in numbers) and len(digits) > 1:
             second = self._numbers(row, grey, ink, INK_SHARES[1], family)
             if second and all(number.is_whole for number in second) and _count(second) >= _count(numbers):
                 numbers = second
@@ -173,7 +175,8 @@ class Finder:
         strip = CutStrip.of(ink, share, family)
         reach = row.length / row.height * HEIGHT / 2
         numbers = []
-        for word in words(spell(strip, self._templates)):
+        found = words(spell(strip, self._templates))
+        for place, word in enumerate(found):
             if (
                 digits_of(word)
                 and word[0].left < row.columns / 2 + reach
@@ -187,9 +190,29 @@ class Finder:
                     int(symbols[-1].right) + 5,
                     int(MIDDLE + 0.65 * HEIGHT),
                 )
-                _, roughness, leak = blobs.ground(grey, ink, box, strip.strength)
-                numbers.append(Number(row, symbols, roughness, leak, bool(number)))
+                paper, roughness, leak = blobs.ground(grey, ink, box, strip.strength)
+                beside = pairwise(found[max(place - 1, 0) : place + 2])
+                is_whole = bool(number) and not any(
+                    _is_covered(grey, *pair, paper, strip.strength) for pair in beside
+                )
+                numbers.append(Number(row, symbols, roughness, leak, is_whole))
         return numbers
+
+
+def _is_covered(
+    grey: np.ndarray, before: list[Symbol], after: list[Symbol], paper: float, strength: float
+) -> bool:
+    """Say whether two words are parted by something too wide to show as ink, such as a finger."""
+    between = grey[
+        int(MIDDLE) - HEIGHT // 4 : int(MIDDLE) + HEIGHT // 4,
+        max(int(before[-1].right), 0) : int(after[0].left),
+    ]
+    is_digit_wide = 0.4 * HEIGHT < between.shape[1] < 1.6 * HEIGHT
+    return (
+        is_digit_wide
+        and (before[-1].text + after[0].text).isdigit()
+        and abs(between.mean() - paper) > strength / 3
+    )
 
 
 def _count(numbers: list[Number]) -> int:

@@ -8,6 +8,8 @@ import numpy as np
 from edge.kernels import kernel
 from edge.results import Point, Quad
 
+WIDEST_GAP = 1.3  # heights
+
 
 class Box(NamedTuple):
     x: float  # of the centre
@@ -47,11 +49,14 @@ def join(boxes: np.ndarray) -> np.ndarray:
         weight = box[5] ** 4 * min(box[2] / box[3], 4)
         for index in range(count):
             first = joined[index]
-            if abs(box[0] - first[0]) + abs(box[1] - first[1]) > box[2] + first[2] + first[3]:
+            if abs(box[0] - first[0]) + abs(box[1] - first[1]) > box[2] + first[2] + 2 * first[3]:
                 continue
             along, down = _place(first, box)
             in_line = abs(down) < 0.42 * first[3] and math.cos(box[4] - first[4]) > 0.85
-            touching = abs(along) < (box[2] + first[2]) / 2 + 0.15 * first[3]
+            # A display's 1 or 7 leaves a gap in its number, and whether that parts two is for the reader to say.
+            is_even = abs(down) < 0.25 * first[3] and 0.75 < box[3] / first[3] < 1.33
+            gap = WIDEST_GAP if is_even and max(box[2], first[2]) > 1.5 * first[3] else 0.15
+            touching = abs(along) < (box[2] + first[2]) / 2 + gap * first[3]
             if in_line and touching and 0.62 < box[3] / first[3] < 1.6:
                 share = weight / (weight + weights[index])
                 start, end = min(along - box[2] / 2, -first[2] / 2), max(along + box[2] / 2, first[2] / 2)

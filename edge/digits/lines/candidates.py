@@ -6,24 +6,33 @@ from functools import cached_property
 
 import numpy as np
 
-from edge.digits.lines.boxes import overlaps
+from edge.digits.lines.boxes import Box, overlaps
 from edge.digits.lines.sightings import Sighting
+from edge.digits.lines.triage import SMALL
 
 SURE = 0.93  # no further look is needed from this probability
-HOPELESS = 0.1  # and none helps below it, unless the finder is CONVINCED
-CONVINCED = 0.8
+HOPELESS = 0.25  # and none helps below it, unless the finder is CONVINCED
+CONVINCED = 0.9
 POOR_CUT = 0.3  # the weight of a look at a strip that did not fit its number
 DISSENT = 0.4  # of the doubt that a look leaves, the share that goes to another look's text
-# The log-odds of being right, from the log-odds of the looks and of the finder, a lone digit, and 1.
+END_SLACK = 0.4  # heights by which the two networks' lengths of one number may differ
+# The log-odds of being right. The weights are of the looks' log-odds, the finder's, being a lone digit, being
+# shorter and longer than the finder's box, sharing that box, and 1.
 # `python -m models.training.lines.calibrate` fits them on pictures that neither network has learnt from.
-CALIBRATION = (0.9, 0.35, -0.6, -0.2)
+CALIBRATION = (0.9, 0.35, -0.6, -0.5, -0.5, -0.5, -0.2)
 SAME_SIZE = 1.5  # the ratio of heights up to which two candidates are the same number or parts of it
 UPSIDE_DOWN_COST = 0.1  # 69 upside down is 69, so the more upright reading wins a near tie
 
 
 @dataclass(frozen=True)
 class Candidate:
+    found: Box  # as the finder gave it
     sightings: tuple[Sighting, ...]
+    is_shared: bool  # the box held other numbers too
+
+    def with_look(self, sighting: Sighting, is_one_of_several: bool) -> "Candidate":
+        earlier = () if is_one_of_several else (one for one in self.sightings if not any(one.open_ends))
+        return Candidate(self.found, (*earlier, sighting), self.is_shared or is_one_of_several)
 
     @cached_property
     def _verdict(self) -> tuple[float, Sighting]:
@@ -52,9 +61,21 @@ class Candidate:
         return self._verdict[0] if self.best.spelling.text and not any(self.best.open_ends) else 0.0
 
     @property
-    def evidence(self) -> tuple[float, float, float, float]:
-        lone = len(self.best.spelling.digits) == 1
-        return _log_odds(self.probability), _log_odds(self.best.box.score), float(lone), 1.0
+    def evidence(self) -> tuple[float, ...]:
+        """What `CALIBRATION` weighs."""
+        box, found, count = self.best.box, self.found, len(self.best.spelling.digits)
+        surplus = (box.length - found.length) / max(box.height, found.height)
+        shorter, longer = (min(max(side - END_SLACK, 0), 1.5) for side in (-surplus, surplus))
+        is_piece = self.is_shared and count > 1
+        return (
+            _log_odds(self.probability),
+            _log_odds(box.score),
+            count == 1,
+            shorter * (not self.is_shared),
+            longer,
+            is_piece,
+            1,
+        )
 
     @cached_property
     def confidence(self) -> float:
@@ -63,13 +84,15 @@ class Candidate:
 
     @property
     def wants_another_look(self) -> bool:
-        last = self.sightings[-1]
-        has_hope = last.box.score > CONVINCED or self.probability > HOPELESS
-        if not last.is_well_cut:
-            return has_hope or (bool(last.spelling.text) and last.spelling.probability > HOPELESS)
-        if len(self.sightings) == 1:
-            return has_hope and self.probability < SURE
-        return 0.25 < self.probability < 0.75 and len(self.sightings) == 2
+        last, looks = self.sightings[-1], len(self.sightings)
+        is_prominent = (
+            last.box.score > CONVINCED and len(last.spelling.digits) > 1 and last.box.height > SMALL
+        )
+        if self.probability < HOPELESS and not (is_prominent or (last.spelling.text and any(last.open_ends))):
+            return False
+        if looks == 1 or not last.is_well_cut:
+            return self.probability < SURE or not last.is_well_cut
+        return looks == 2 and is_prominent and 0.3 < self.probability < 0.85
 
 
 def unrivalled(candidates: list[Candidate]) -> list[Candidate]:

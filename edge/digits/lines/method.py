@@ -16,11 +16,14 @@ from edge.digits.lines.pyramid import Pyramid
 from edge.digits.lines.sightings import Sighting
 from edge.digits.lines.spelling import spell
 from edge.digits.lines.taught import with_taught
+from edge.digits.lines.triage import best_of_rest, outside, worth_reading
 from edge.digits.text import NumberFormat
 from edge.results import Digit, Range, Reading, wrap_angle
 
 LEAST_CONFIDENCE = 0.55
 MOST_LOOKS = 4
+SURE_OF_PLACE = 0.7  # the boxes within a number of this confidence need not be read
+EXACT_ANGLES = 4  # the tallest numbers; the other lone digits keep the finder's rougher angle
 CROP_SHARE, CROP_SCORE = 0.72, 0.5  # of a tight crop's height that its digits are taken to fill
 CROP_SHAPE = 1.9  # a picture this many times as wide as high may be a tight crop
 
@@ -36,17 +39,22 @@ class AutoMethod:
 
     def read(self, picture: np.ndarray, single: bool, number_format: NumberFormat) -> list[Reading]:
         pyramid = Pyramid(picture)
-        readings = [
-            self._reading(pyramid, candidate)
-            for candidate in self.candidates(pyramid, single, number_format)
-            if candidate.confidence >= LEAST_CONFIDENCE
-        ]
+        found = self.candidates(pyramid, single, number_format)
+        found = [candidate for candidate in found if candidate.confidence >= LEAST_CONFIDENCE]
+        found.sort(key=lambda candidate: -candidate.best.box.height)
+        readings = [self._reading(pyramid, one, place < EXACT_ANGLES) for place, one in enumerate(found)]
         if self._taught:
             readings = with_taught(readings, self._taught.read_with_fit(picture, single))
         return readings
 
     def candidates(self, pyramid: Pyramid, single: bool, number_format: NumberFormat) -> list[Candidate]:
-        found = self._examined(pyramid, self._finder.find(pyramid), number_format)
+        boxes = self._finder.find(pyramid)
+        first, nested = worth_reading(boxes)
+        found = self._examined(pyramid, first, number_format)
+        read = [one.best.box for one in found if one.confidence > SURE_OF_PLACE]
+        found += self._examined(
+            pyramid, outside(nested if read else nested + best_of_rest(boxes), read), number_format
+        )
         height, width = pyramid.levels[0].shape[:2]
         may_be_crop = (single or width > CROP_SHAPE * height) and self._finder.allows(0)
         if may_be_crop and not any(
@@ -57,25 +65,32 @@ class AutoMethod:
         return unrivalled(found)
 
     def _examined(self, pyramid: Pyramid, boxes: list[Box], number_format: NumberFormat) -> list[Candidate]:
-        first = self._look(pyramid, [Strip(box) for box in boxes], number_format)
-        pending, done = [Candidate((sighting,)) for seen in first for sighting in seen], []
+        first = self._look(pyramid, [Strip(box) for box in boxes], number_format, bool(self._taught))
+        pending = [
+            Candidate(box, (one,), len(seen) > 1)
+            for box, seen in zip(boxes, first, strict=True)
+            for one in seen
+        ]
+        done = []
         for look in range(MOST_LOOKS - 1):
             done += [candidate for candidate in pending if not candidate.wants_another_look]
             again = [candidate for candidate in pending if candidate.wants_another_look]
             strips = [candidate.sightings[-1].next_strip(look) for candidate in again]
-            pending = []
-            for candidate, seen in zip(again, self._look(pyramid, strips, number_format), strict=True):
-                earlier = tuple(one for one in candidate.sightings if not any(one.open_ends))
-                pending += [Candidate((*earlier * (len(seen) == 1), sighting)) for sighting in seen]
+            looks = self._look(pyramid, strips, number_format, not look or bool(self._taught))
+            pending = [
+                one.with_look(sighting, len(seen) > 1)
+                for one, seen in zip(again, looks, strict=True)
+                for sighting in seen
+            ]
         return done + pending
 
     def _look(
-        self, pyramid: Pyramid, strips: list[Strip], number_format: NumberFormat
+        self, pyramid: Pyramid, strips: list[Strip], number_format: NumberFormat, consult: bool
     ) -> list[list[Sighting]]:
-        """Return the numbers that reach into each strip's box."""
+        """Return the numbers that reach into each strip's box. `consult` asks the templates too."""
         seen = []
         for strip, line in zip(strips, self._reader.read(pyramid, strips), strict=True):
-            if self._opinion:
+            if self._opinion and consult:
                 line = self._opinion.revised(pyramid, strip.box, line)
             reach = strip.box.length / 2
             spellings = spell(line, number_format)
@@ -85,10 +100,12 @@ class AutoMethod:
             seen.append([Sighting.of(spelling, strip) for spelling in inside])
         return seen
 
-    def _reading(self, pyramid: Pyramid, candidate: Candidate) -> Reading:
+    def _reading(self, pyramid: Pyramid, candidate: Candidate, exact_angle: bool) -> Reading:
         spelling, strip, box = candidate.best.spelling, candidate.best.strip.box, candidate.best.box
         marks = spelling.digits
-        if self._opinion and len(spelling.marks) == 1:  # a lone digit has no line to take its angle from
+        if (
+            self._opinion and exact_angle and len(spelling.marks) == 1
+        ):  # a lone digit has no line to take its angle from
             [verdict] = self._opinion.verdicts(pyramid, strip, marks, [])
             if verdict and str(verdict.digit) == spelling.text:
                 box = box._replace(angle=strip.angle + math.radians(verdict.angle))

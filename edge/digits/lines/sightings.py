@@ -10,8 +10,8 @@ from edge.digits.lines.line_reader import Strip
 from edge.digits.lines.spelling import Spelling
 
 CLEAR_END = 0.7  # heights from a number's outer digit to the strip's end, short of which more may follow
-USUAL_PITCH = (0.62, 0.85)  # heights from digit to digit, which the reader knows best
-MOST_STRETCH = (0.6, 1.35)
+USUAL_PITCH = (0.62, 1.0)  # heights from digit to digit, which the reader knows best
+MOST_STRETCH = (0.8, 1.35)
 EXTENSION = 1.8  # heights that are added to an open end
 # The looks after the first take the number this much larger or smaller, so that they err differently.
 VARIED = (1.0, 0.89, 1.1)
@@ -40,7 +40,7 @@ class Sighting:
         x, y = cut.point(along, level + (along - middle) * slope)
         edge, clear = strip.width / 2 / strip.zoom[0], CLEAR_END * min(height, cut.height)
         box = Box(x, y, end - start, height, cut.angle - math.atan(slope), cut.score)
-        return cls(spelling, strip, box, (digits[0].along + edge < clear, edge - digits[-1].along < clear))
+        return cls(spelling, strip, box, (spelling.span[0] + edge < clear, edge - spelling.span[1] < clear))
 
     @property
     def is_well_cut(self) -> bool:

@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
+from statistics import median
 
 from edge.digits.lines.alphabet import ALPHABET, GAP, LETTERS, SMUDGE
 from edge.digits.lines.line_reader import Mark
@@ -10,8 +11,11 @@ from edge.digits.text import NumberFormat
 
 PUNCTUATION = ".,-:"
 POINT, COMMA, LETTER = (ALPHABET.index(label) for label in ".," + LETTERS)
-FAR = 2.3  # heights between two digits' centres, past which they are not one number whatever the reader says
-SPACING_DOUBT = 0.25  # spacing is a matter of degree, so doubt about it counts for less than about a digit
+# Two digits whose centres are this many heights apart, and usual steps, are not one number.
+FAR, FAR_STEPS = 2.3, 1.8
+IN_STEP, ONE_SHIFT = 1.35, 0.25  # of the usual pitch; a printed space makes it 1.5
+HOLE = 1.75
+SPACING_DOUBT = 0.5  # spacing is a matter of degree, so doubt about it counts for less than about a digit
 LONGEST_CODE = 3  # digits that, after a letter, are part of a word: L055 is LOSS
 OVERRULED = 0.12  # the least probability of a choice that a field's format may prefer to the likeliest
 
@@ -24,13 +28,16 @@ class Spelling:
     probability: float
     digits: list[Mark]
     marks: list[Mark]  # those of the text, punctuation included
+    span: tuple[float, float]  # from its first digit to its last, be they lost ones
 
 
 def spell(line: list[Mark], number_format: NumberFormat) -> list[Spelling]:
     words: list[list[Mark]] = [[]]
     doubts = [1.0]
     last = None
-    for mark in line:
+    centres = [mark.along for mark in line if mark.presence > 0.5 and mark.label.isdigit()]
+    far_steps = FAR_STEPS * median(b - a for a, b in pairwise(centres)) if len(centres) > 2 else 0
+    for mark in _without_even_gaps(line):
         if mark.label == GAP:
             doubt = max(mark.presence, 1 - mark.presence) ** SPACING_DOUBT
             doubts[-1] *= doubt
@@ -40,7 +47,7 @@ def spell(line: list[Mark], number_format: NumberFormat) -> list[Spelling]:
                 last = None
             continue
         if mark.presence > 0.5 and mark.label.isdigit():
-            if last and mark.along - last.along > FAR * max(mark.height, last.height):
+            if last and mark.along - last.along > max(FAR * max(mark.height, last.height), far_steps):
                 words.append([])
                 doubts.append(1)
             last = mark
@@ -52,6 +59,34 @@ def spell(line: list[Mark], number_format: NumberFormat) -> list[Spelling]:
         for word, doubt in zip(words, doubts, strict=True)
         for spelling in _spell_word(word, doubt, number_format)
     ]
+
+
+def _without_even_gaps(line: list[Mark]) -> list[Mark]:
+    """Drop the gaps between digits that keep step: a display's 1 leaves most of its cell empty."""
+    glyphs = [mark for mark in line if mark.presence > 0.5 and mark.label not in PUNCTUATION + GAP]
+    gaps = [mark for mark in line if mark.label == GAP]
+    if not gaps or len(glyphs) < 3:
+        return line
+    steps = [
+        (
+            after.along - before.along,
+            before,
+            after,
+            [gap for gap in gaps if before.along < gap.along < after.along],
+        )
+        for before, after in pairwise(glyphs)
+        if (before.label + after.label).isdigit()
+    ]
+    joined = [step for step, _, _, between in steps if all(gap.presence < 0.5 for gap in between)]
+    pitch = median(joined) if joined else 0
+    even = [
+        gap
+        for step, before, after, between in steps
+        for gap in between
+        if step < pitch * (IN_STEP + (after.label == "1") * ONE_SHIFT)
+        and 0.8 < before.height / after.height < 1.25
+    ]
+    return [mark for mark in line if mark not in even]
 
 
 def _spell_word(word: list[Mark], doubt: float, number_format: NumberFormat) -> list[Spelling]:
@@ -80,9 +115,30 @@ def _spell_word(word: list[Mark], doubt: float, number_format: NumberFormat) -> 
         probability *= math.prod(mark.odds[LETTER] for mark in neighbours)
         in_word = len(runs) > 2 or (index > 0 and not before and len(text) <= LONGEST_CODE and text.isdigit())
         garbled = any(a in PUNCTUATION and b in PUNCTUATION for a, b in zip(text[1:], text[2:], strict=False))
-        lost = any(mark.label == SMUDGE for mark in seen)
-        spellings.append(Spelling("" if in_word or garbled or lost else text, probability, digits, marks))
+        # A point before a letter has lost its digit to that letter.
+        lost = any(mark.label == SMUDGE for mark in seen) or (seen[-1].label == "." and index + 1 < len(runs))
+        glyphs = [mark.along for mark in seen if mark.label not in PUNCTUATION]
+        span = glyphs[0], glyphs[-1]
+        spellings.append(
+            Spelling(
+                "" if in_word or garbled or lost or _has_hole(marks) else text,
+                probability,
+                digits,
+                marks,
+                span,
+            )
+        )
     return spellings
+
+
+def _has_hole(marks: list[Mark]) -> bool:
+    """Say whether evenly spaced digits leave room for one more, which then is hidden or unlit."""
+    steps = sorted(
+        (after.along - before.along) / (1 + ONE_SHIFT * (after.label == "1"))
+        for before, after in pairwise(marks)
+        if (before.label + after.label).isdigit()
+    )
+    return len(steps) > 2 and steps[-1] > HOLE * steps[-2] and steps[-2] < IN_STEP * steps[0]
 
 
 def _certainty(mark: Mark, digits: list[Mark], wheels: bool) -> float:

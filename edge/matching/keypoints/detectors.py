@@ -36,7 +36,7 @@ def _by_opencv(grey: np.ndarray, detector: str) -> tuple[np.ndarray, np.ndarray]
     else:
         finder = cv2.ORB.create(MOST_POINTS)
     points, raw = finder.detectAndCompute(grey, None) if min(grey.shape) > 7 else ((), None)
-    if raw is None:
+    if not points:
         return np.empty((0, 2), np.float32), np.empty((0, LENGTHS[detector]), np.float32)
     if detector == "sift":  # RootSIFT (Arandjelovic and Zisserman, 2012)
         descriptors = np.sqrt(raw / np.maximum(raw.sum(axis=1, keepdims=True), 1))

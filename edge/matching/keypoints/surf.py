@@ -78,7 +78,7 @@ def _peaks(responses: np.ndarray, smallest: int, growth: int, step: int) -> np.n
             line = responses[layer, row]
             for column in range(border, columns - border):
                 here = line[uint64(column)]
-                if here <= max(LEAST_RESPONSE, line[uint64(column - 1)], line[uint64(column + 1)]):
+                if here <= max(LEAST_RESPONSE, line[uint64(column - 1)]) or here < line[uint64(column + 1)]:
                     continue
                 cube = responses[layer - 1 : layer + 2, row - 1 : row + 2, column - 1 : column + 2]
                 if not _is_highest(cube):

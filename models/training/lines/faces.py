@@ -32,10 +32,13 @@ def scaled(glyph: Glyph, across: float, down: float, lift: float = 0) -> Glyph:
 class SegmentFace:
     def __init__(self, dice: Dice) -> None:
         self.cell = cell = SegmentCell(dice, HEIGHT)
-        self.gap = max(cell.width * dice.triangular(0.1, 0.85, 0.3), 3)
+        self.gap = max(cell.width * dice.triangular(0.1, 0.95, 0.3), 3)
         self.space = cell.width + self.gap
         self._dot = max(round(cell.stroke * dice.uniform(0.7, 1.3)), 3)
-        self._round = dice.chance(0.5)
+        self._point_shade = 255
+        if dice.chance(0.3):  # meters have points hardly larger than a pixel of the strip
+            self._dot, self._point_shade = dice.choice([2, 2, 3]), dice.randint(170, 255)
+        self._round = self._dot > 2 and dice.chance(0.5)
         # Most points sit in the gap between two cells; some have room of their own.
         self._point_room = max(self._dot + dice.uniform(-2.5, 3) - self.gap, 0) + dice.choice(
             [0, 0, 0, 0, 4, 12]
@@ -57,7 +60,7 @@ class SegmentFace:
 
     def _mark(self, character: str) -> Glyph:
         dot = self._dot
-        spot = np.full((dot, dot), 255, np.uint8)
+        spot = np.full((dot, dot), self._point_shade, np.uint8)
         if self._round:
             spot[:: dot - 1, :: dot - 1] = 60
         if character == ":":

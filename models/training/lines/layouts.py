@@ -41,7 +41,7 @@ def make_card(dice: Dice, stock: Stock) -> Card:
     }
     card = dice.choices(list(layouts), list(layouts.values()))[0](dice, stock)
     card.end = min(card.end, card.layers.shape[2] - MARGIN)
-    if dice.chance(0.035):
+    if dice.chance(0.05):
         _cover_a_digit(dice, card)
     return card.finish()
 
@@ -376,15 +376,12 @@ def wheels(dice: Dice, stock: Stock) -> Card:
     width = face.glyph("0").mask.shape[1] + dice.uniform(4, 18)
     pitch, tall, turn = width + dice.spread(1.5, 24), dice.uniform(25, 36), dice.uniform(46, 58)
     red = len(text) - dice.choice([0, 0, 1, 2, 3])
-    roll = dice.choice([0, dice.uniform(-0.6, 0.6)])
+    roll, first = dice.choice([0, 1, 1]) * dice.uniform(-0.6, 0.6), len(text) - dice.choice([1, 1, 2, 2, 3])
+    rolling = range(first, dice.choice([first + 1, len(text)]))
     card.layers[OUTSIDE] = 255
     for place, digit in enumerate(text):
         x = MARGIN + place * pitch
-        rolled = (
-            roll
-            if place == len(text) - 1 or (place == len(text) - 2 and dice.chance(0.2))
-            else dice.gauss(0, 0.04)
-        )
+        rolled = roll if place in rolling else dice.gauss(0, 0.04)
         window = np.s_[
             round(CARD_HEIGHT / 2 - tall) : round(CARD_HEIGHT / 2 + tall), round(x) : round(x + width)
         ]
@@ -393,7 +390,7 @@ def wheels(dice: Dice, stock: Stock) -> Card:
             card.stamp(INK, mask, x + (width - mask.shape[1]) / 2, TOP + (step - rolled) * turn)
         card.layers[OUTSIDE][window] = 0
         card.layers[FAINT][window] = 255 * (place >= red)
-        shown = str((int(digit) + round(rolled + dice.uniform(-0.1, 0.1))) % 10)
+        shown = str((int(digit) + round(rolled + dice.uniform(-0.25, 0.25))) % 10)
         card.lines[0].append(Mark(shown, x + width * 0.15, x + width * 0.85, CARD_HEIGHT / 2, HEIGHT))
     card.layers[INK] &= ~card.layers[OUTSIDE]
     card.end = MARGIN + len(text) * pitch
@@ -405,7 +402,7 @@ def wheels(dice: Dice, stock: Stock) -> Card:
 
 
 def _cover_a_digit(dice: Dice, card: Card) -> None:
-    """Put a finger or a spot of glare over a digit, so that the reader learns to say that one is missing."""
+    """Put a finger, a blot or glare over a digit, so that the reader learns to say that one is missing."""
     line = card.lines[0]
     if len(line) < 3 or any(mark.label == LETTERS for mark in line):
         return
@@ -413,6 +410,12 @@ def _cover_a_digit(dice: Dice, card: Card) -> None:
     if mark.label.isdigit():
         reach = max((mark.right - mark.left) / 2, 11) + dice.uniform(0, 4)
         centre = round((mark.left + mark.right) / 2), round(mark.middle + dice.uniform(-14, 14))
-        cv2.ellipse(card.layers[COVER], centre, (round(reach), dice.randint(26, 60)), 0, 0, 360, 255, -1)
-        card.layers[COVER] = cv2.blur(card.layers[COVER], (dice.randint(2, 6),) * 2)
+        layer, axes = dice.choice([COVER, COVER, INK]), (round(reach), dice.randint(26, 60))
+        if dice.chance(0.6):
+            cv2.ellipse(card.layers[layer], centre, axes, 0, 0, 360, 255, -1)
+        else:
+            cv2.rectangle(
+                card.layers[layer], np.subtract(centre, axes).tolist(), np.add(centre, axes).tolist(), 255, -1
+            )
+        card.layers[COVER] = cv2.blur(card.layers[COVER], (dice.randint(1, 6),) * 2)
         mark.label = SMUDGE

@@ -92,8 +92,8 @@ def _cut(dice: Dice, stock: Stock, card: Card) -> Strip | None:
     )
     picture, contrast = paint(dice, layers, card.surface, DIGIT_HEIGHT, around)
     picture, contrast = light(dice, stock, picture, contrast, DIGIT_HEIGHT)
-    distant = card.surface in ("sign", "paper") and dice.chance(0.15)
-    picture = photograph(dice, picture, contrast, 2 if distant else 1.1 if card.surface == "paper" else 1.4)
+    distant = card.surface in ("sign", "paper") and dice.chance(0.3 if card.surface == "sign" else 0.1)
+    picture = photograph(dice, picture, contrast, 2.1 if distant else 1.1 if card.surface == "paper" else 1.4)
     if card.surface != "stamped" and _likeness(picture, layers[..., INK]) < LEGIBLE:
         return None
     if dice.chance(0.08):

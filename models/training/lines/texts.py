@@ -7,12 +7,75 @@ from models.training.lines.dice import Dice
 UNITS = "kg g lb V mV A mA W kW kWh m3 Hz % °C °F ml L mm cm km psi bar rpm ppm h s kr mmHg".replace(
     "m3", "m"
 ).split()
-LABELS = "kWh LITRES TOTAL SALE MAX MIN HOLD AUTO DC AC SYS DIA PULSE TEMP SET NET TARE ZERO AM PM No".split()
-SEGMENT_WORDS = (
-    "LOSS Err OFF On Lo HI HELLO COLd HOt SEt FULL StOP OPEn CAL End PASS LO OL boIL run AUtO".split()
-)
+LABELS = [
+    "kWh",
+    "LITRES",
+    "TOTAL",
+    "SALE",
+    "MAX",
+    "MIN",
+    "HOLD",
+    "AUTO",
+    "DC",
+    "AC",
+    "SYS",
+    "DIA",
+    "PULSE",
+    "TEMP",
+    "SET",
+    "NET",
+    "TARE",
+    "ZERO",
+    "AM",
+    "PM",
+    "No",
+]
+SEGMENT_WORDS = [
+    "LOSS",
+    "Err",
+    "OFF",
+    "On",
+    "Lo",
+    "HI",
+    "HELLO",
+    "COLd",
+    "HOt",
+    "SEt",
+    "FULL",
+    "StOP",
+    "OPEn",
+    "CAL",
+    "End",
+    "PASS",
+    "LO",
+    "OL",
+    "boIL",
+    "run",
+    "AUtO",
+]
 # Words whose letters each pass for a digit.
-LOOK_ALIKES = "LOSS BOSS SOS SOLO OIL ISO BIOS ZOO GOOD IS SO lol Ill log go Oslo OZ SIZE BIG ISSUE".split()
+LOOK_ALIKES = [
+    "LOSS",
+    "BOSS",
+    "SOS",
+    "SOLO",
+    "OIL",
+    "ISO",
+    "BIOS",
+    "ZOO",
+    "GOOD",
+    "IS",
+    "SO",
+    "lol",
+    "Ill",
+    "log",
+    "go",
+    "Oslo",
+    "OZ",
+    "SIZE",
+    "BIG",
+    "ISSUE",
+]
 
 
 def digits(dice: Dice, count: int) -> str:

@@ -12,8 +12,8 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models.training.lines.dice import Dice
 from models.training.lines.lessons import FinderLesson, ReaderLesson
-from models.training.muon import Muon
 from models.training.lines.stock import load_stock
+from models.training.muon import Muon
 
 LESSONS = {"finder": FinderLesson, "reader": ReaderLesson}
 STEPS = {"finder": 72_000, "reader": 76_000}
