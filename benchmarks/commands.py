@@ -7,10 +7,9 @@ import time
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from benchmarks.running import ROOT, Service
-from benchmarks.scenes import Part, Pose, texture
+from benchmarks.scenes import Part, Pose, digit_picture, texture
 from benchmarks.timing import print_table
 from camera.demo import DemoScene
 
@@ -46,10 +45,7 @@ def write_inputs(folder: Path) -> None:
         "texture.png": texture(640, 480),
     }
     pictures |= {f"300-pictures/{number}.jpg": scene.picture(number / 3) for number in range(300)}
-    for number in range(1000):
-        glyph = np.zeros((48, 48), np.uint8)
-        cv2.putText(glyph, str(number % 10), (10, 38), 255, cv2.FontFace("sans"), 24 + number // 50)
-        pictures[f"1000-digits/{number % 10}/{number}.png"] = glyph
+    pictures |= {f"1000-digits/{number % 10}/{number}.png": digit_picture(number) for number in range(1000)}
     for name, picture in pictures.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         cv2.imwrite(str(folder / name), picture)

@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.scenes import digit_picture
 from benchmarks.timing import cpu_ms, print_table
 from camera.labelled import load_labelled
 from edge.digits.glyphs.choice import NAMES, load_classifier
@@ -25,9 +26,9 @@ def plain_loop(glyph: np.ndarray, templates: list[np.ndarray]) -> int:
 
 
 def speed() -> None:
-    glyphs = np.random.default_rng(0).random((100, 28, 28), np.float32)
+    glyphs = np.array([glyph_of(digit_picture(number)) for number in range(0, 1000, 9)][:100])
     classifiers = {name: load_classifier(name) for name in NAMES}
-    arrays = build_pixel_model([(glyphs, np.arange(100) % 10, 10)])
+    arrays = build_pixel_model([(glyphs, np.arange(0, 900, 9) % 10, 10)])
     classifiers["pixel, 10 templates a digit"] = PixelTemplates(arrays)
 
     def one_a_call(call: object) -> float:

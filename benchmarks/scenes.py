@@ -32,6 +32,14 @@ def texture(width: int, height: int, seed: int = 0) -> np.ndarray:
     return (128 + sum(layers)).clip(0, 255).astype(np.uint8)
 
 
+def digit_picture(number: int) -> np.ndarray:
+    """Return the last digit of a number under 1000, in a size and weight that the other digits choose."""
+    picture = np.zeros((48, 48), np.uint8)
+    size, weight = 24 + number // 50, 200 + number // 10 % 7 * 100
+    cv2.putText(picture, str(number % 10), (10, 38), 255, cv2.FontFace("sans"), size, weight)
+    return picture
+
+
 class Part:
     """A random plate with a hole and no symmetry. `pen` makes it an outline of that width."""
 

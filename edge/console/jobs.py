@@ -1,6 +1,5 @@
 """The console's slow work. The supervisor runs it in a worker of its own, so that results never wait."""
 
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -55,7 +54,7 @@ def judge(upload: bytes) -> dict[str, Any]:
         "readings": [reading.as_dict() for reading in readings],
         "glyph": as_png_url(glyph),
         "verdicts": {
-            name: asdict(verdict) | {"refused": verdict.refused} for name, verdict in verdicts.items()
+            name: verdict._asdict() | {"refused": verdict.refused} for name, verdict in verdicts.items()
         },
     }
 

@@ -1,7 +1,8 @@
 """Weighs the evidence of frames, and says when a reading is steady enough to be a value."""
 
 import math
-from dataclasses import dataclass, replace
+from collections import deque
+from dataclasses import dataclass, field, replace
 
 from edge.fields.rules import is_within
 from edge.fields.sighting import Sighting, Surround
@@ -27,6 +28,7 @@ LEAST_CONFIDENCE = 0.7  # on average. Frames of one scene repeat a mistake, so t
 # Evidence that a reading loses, as a share of the time in which the frames show another, or nothing.
 LOSS_TO_RIVAL, LOSS_TO_BLANK = 1.5, 0.3
 HOPELESS = 2.5  # seconds past `settle` after which more frames of the same cannot change the verdict
+SUSPECT_FRAMES = 4  # at video rates, one frame that happens to look innocent clears no suspect
 SURROUND_MEMORY = 5.0  # seconds: the light drifts more slowly than this, and a hand comes faster
 
 
@@ -36,6 +38,7 @@ class Tally:
     evidence: float = 0.0
     frames: int = 0
     confidence: float = 0.0
+    suspicions: deque[Suspicion] = field(default_factory=lambda: deque(maxlen=SUSPECT_FRAMES))
 
 
 class Settler:
@@ -119,7 +122,8 @@ class Settler:
         """Return why a reading is not yet a value, or None when it is."""
         reading = tally.sighting.reading
         assert reading
-        suspicion = suspicion_of(tally.sighting, self._known, self._settings.region is not None)
+        tally.suspicions.append(suspicion_of(tally.sighting, self._known, self._settings.region is not None))
+        suspicion = max(tally.suspicions) if period < SLOW_PERIOD else tally.suspicions[-1]
         wholes = (other.sighting.reading for other in self._tallies)
         if any(whole and is_fragment(reading, whole) for whole in wholes):
             suspicion = max(suspicion, Suspicion.FRAGMENT)

@@ -9,10 +9,10 @@ from edge.results import Reading
 SEGMENTS = (0x3F, 0x06, 0x5B, 0x4F, 0x66, 0x6D, 0x7D, 0x07, 0x7F, 0x6F)
 
 # In shares of the digits' contrast. Ghost segments and bloom stay under the first; skin is over the second.
-UNLIKE, VERY_UNLIKE = 0.17, 0.25
+UNLIKE, VERY_UNLIKE = 0.15, 0.19
 # In digit heights. An end that moved less has stayed, and one that moved more has lost or gained a digit.
 JITTER = 0.25
-SAME_HEIGHT = 1.2
+SAME_HEIGHT = 1.35
 
 
 class Suspicion(IntEnum):

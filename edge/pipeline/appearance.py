@@ -10,8 +10,8 @@ from edge.kernels import kernel
 from edge.results import Reading
 
 ROWS = 20  # samples in a digit's height
-# In samples. The strips keep clear of the digits' blur, and reach about a digit's width sideways.
-GAP, BESIDE, ABOVE = 2, 12, 5
+# In samples. The strips keep clear of the digits' blur, and stop short of most bezels.
+GAP, BESIDE, ABOVE = 2, 8, 5
 LEAST_CONTRAST = 30
 OUTLIERS = 0.08  # a smaller share of a strip than any stroke takes
 INK_WEIGHT = (

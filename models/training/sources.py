@@ -1,5 +1,7 @@
-"""The openly licensed data that the recipes start from. `models/README.md` says how to get it."""
+"""The openly licensed data that the recipes start from. Run as a program, this installs the fonts and photos."""
 
+import os
+import subprocess
 from pathlib import Path
 
 import cv2
@@ -29,6 +31,16 @@ WEB_HAND = (
 )
 NOT_PLAIN_TEXT = ("D050000L", "StandardSymbols", "Math", "OCRBE", "OCRBF", "OCRBX", "Hairline", "Thin")
 
+DEBIAN_PACKAGES = (
+    "fonts-b612 fonts-bebas-neue fonts-breip fonts-bwht fonts-comic-neue fonts-courier-prime"
+    " fonts-crosextra-caladea fonts-crosextra-carlito fonts-dancingscript fonts-dejavu-core"
+    " fonts-dejavu-extra fonts-dkg-handwriting fonts-dosis fonts-freefont-ttf fonts-gnutypewriter"
+    " fonts-humor-sans fonts-inconsolata fonts-kristi fonts-lato fonts-league-spartan fonts-liberation2"
+    " fonts-national-park fonts-ocr-a fonts-ocr-b fonts-oldstandard fonts-open-sans fonts-opendin"
+    " fonts-osifont fonts-paratype fonts-play fonts-quicksand fonts-roboto-unhinted fonts-routed-gothic"
+    " fonts-rufscript fonts-sjfonts fonts-urw-base35 fonts-yanone-kaffeesatz lomiri-wallpapers-16.04"
+    " lomiri-wallpapers-20.04 mate-backgrounds opencv-doc plasma-workspace-wallpapers ukui-wallpapers wamerican"
+)
 PHOTO_FOLDERS = ("/usr/share/backgrounds", "/usr/share/wallpapers", "/usr/share/doc/opencv-doc")
 NOT_BACKGROUNDS = ("sudoku", "digits", "licenseplate", "screenshot", "leuven", "graf")
 
@@ -93,3 +105,13 @@ def words() -> list[str]:
         for word in Path("/usr/share/dict/words").read_text().split()
         if word.isascii() and word.isalpha()
     ]
+
+
+if __name__ == "__main__":
+    as_root = ["sudo"] if os.geteuid() else []
+    subprocess.run(
+        [*as_root, "apt-get", "install", "--yes", "--no-install-recommends", *DEBIAN_PACKAGES.split()],
+        check=True,
+    )
+    web_fonts = [f"@fontsource/{name}@5" for name in f"{WEB_PRINT} {WEB_HAND}".split()]
+    subprocess.run(["npm", "install", "--prefix", WEB_FONTS.parent.parent, *web_fonts], check=True)

@@ -1,12 +1,15 @@
 """The interface of the glyph classifiers, and where their models come from."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable
 from importlib.resources import files
+from itertools import repeat
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from edge.kernels import kernel
 from edge.results import Range
 
 KIND, VERSION = "digits", 1  # of model files; a new normalisation or description needs a new version
@@ -14,8 +17,7 @@ UPRIGHT = (0.0, 0.0)
 REFUSE_BELOW = 0.5  # under this the answer is more likely wrong than right
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     """What a classifier makes of one glyph."""
 
     digit: int  # the best of the ten, even when refused
@@ -39,17 +41,26 @@ def shipped(name: str) -> Path:
 
 
 def verdicts(
-    scores: np.ndarray, refusal: np.ndarray | float, sharpness: float, **columns: list
+    scores: np.ndarray, sharpness: float, templates: Iterable[str], angles: Iterable[float] = repeat(0.0)
 ) -> list[Verdict]:
-    """Return verdicts for (n, 10) scores, in which "no digit" competes with a score of `refusal`.
+    """Return verdicts for (n, 11) scores, in whose last column "no digit" competes with the ten.
 
-    Confidence is the winner's share in a softmax of that `sharpness`. `columns` fill the other fields.
+    Confidence is the winner's share in a softmax of that `sharpness`.
     """
-    best = scores.max(axis=1)
-    rivals = np.exp(sharpness * (scores - best[:, None])).sum(axis=1)
-    confidence = 1 / (rivals + np.exp(np.minimum(sharpness * (refusal - best), 50)))
-    rows = zip(scores.argmax(axis=1).tolist(), confidence.tolist(), scores.tolist(), strict=True)
     return [
-        Verdict(digit, sure, tuple(ten), **{name: column[place] for name, column in columns.items()})
-        for place, (digit, sure, ten) in enumerate(rows)
+        Verdict(ten.index(max(ten)), confidence, tuple(ten), angle, template)
+        for (*ten, confidence), template, angle in zip(
+            _with_confidence(scores, sharpness).tolist(), templates, angles, strict=False
+        )
     ]
+
+
+@kernel
+def _with_confidence(scores: np.ndarray, sharpness: float) -> np.ndarray:
+    rows = scores.astype(np.float64)
+    for row in rows:
+        best, total = row[:10].max(), 0.0
+        for score in row:
+            total += math.exp(min(sharpness * (score - best), 50))
+        row[10] = 1 / total
+    return rows

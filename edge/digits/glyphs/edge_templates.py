@@ -65,13 +65,10 @@ class EdgeTemplates:
 
     def judge(self, fits: Fits) -> list[Verdict]:
         best = np.arange(len(fits.scores)), fits.scores[:, :10].argmax(axis=1)
-        return verdicts(
-            np.minimum(fits.scores[:, :10], 1),
-            fits.scores[:, 10:].max(axis=1, initial=NO_MATCH),
-            SHARPNESS,
-            angle=[wrap_angle(angle) for angle in fits.angles[best].tolist()],
-            template=[self._name(template) for template in fits.templates[best].tolist()],
-        )
+        scores = np.minimum(fits.scores[:, :11], 1)
+        scores[:, 10] = fits.scores[:, 10:].max(axis=1, initial=NO_MATCH)
+        names = map(self._name, fits.templates[best].tolist())
+        return verdicts(scores, SHARPNESS, names, map(wrap_angle, fits.angles[best].tolist()))
 
     def _name(self, template: int) -> str:
         label = self.labels[template]

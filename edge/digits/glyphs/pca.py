@@ -52,8 +52,9 @@ class PrincipalComponents:
         distances, nearest = _nearest(reduced, self._neighbours, self._labels)
         names = [f"{self._labels[place]} #{place + 1}" for place in nearest.tolist()]
         # For unit vectors this is the cosine, as the edge templates' score is.
-        scores = np.maximum(1 - (distances + left_out[:, None]) / 2, 0)
-        return verdicts(scores, REFUSAL, SHARPNESS, template=names)
+        scores = np.full((len(glyphs), 11), REFUSAL)
+        scores[:, :10] = np.maximum(1 - (distances + left_out[:, None]) / 2, 0)
+        return verdicts(scores, SHARPNESS, names)
 
 
 @kernel

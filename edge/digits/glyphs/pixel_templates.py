@@ -13,6 +13,8 @@ from edge.results import Range
 METRICS = ("sad", "ssd", "ncc", "two-stage")
 SAD, SSD, NCC, TWO_STAGE = range(4)
 TURNS = (-8.0, 8.0)  # degrees, of the copies beside each upright template
+COPIES = len(TURNS) + 1
+TURNING_GAIN = 0.1  # of score; a template that is further behind the best gains too little from a turn
 FINALISTS = 3  # digits that SAD hands on to NCC
 LEVELS = 15  # of grey in a stored template; more add only to the file
 # For each metric, the score under which nothing is close, and the softmax that gives confidence.
@@ -44,7 +46,7 @@ class PixelTemplates:
             raise ValueError("unknown class")
         copies = [[picture, *(_turned(picture, turn) for turn in TURNS)] for picture in upright]
         self.templates = _as_bytes(np.array(copies).reshape(-1, SIDE, SIDE))
-        self.labels = np.repeat(self._labels, len(TURNS) + 1)
+        self.labels = np.repeat(self._labels, COPIES)
         self._sums = np.stack(
             [(self.templates.astype(np.int64) ** power).sum(axis=1) for power in (1, 2)], axis=1
         )
@@ -55,9 +57,8 @@ class PixelTemplates:
         ]
 
     def classify(self, glyphs: np.ndarray, angles: Range = UPRIGHT) -> list[Verdict]:
-        scores, nearest = _compare(_as_bytes(glyphs), self.templates, self.labels, self._sums, self._metric)
-        names = [self._names[template // (len(TURNS) + 1)] for template in nearest.tolist()]
-        return verdicts(scores, REFUSAL[self._metric], SHARPNESS[self._metric], template=names)
+        scores, nearest = _compare(glyphs, self.templates, self.labels, self._sums, self._metric)
+        return verdicts(scores, SHARPNESS[self._metric], map(self._names.__getitem__, nearest.tolist()))
 
 
 def _turned(picture: np.ndarray, turn: float) -> np.ndarray:
@@ -80,10 +81,11 @@ def _as_bytes(glyphs: np.ndarray) -> np.ndarray:
 def _compare(
     glyphs: np.ndarray, templates: np.ndarray, labels: np.ndarray, sums: np.ndarray, metric: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return (n, 10) scores, 1 for a perfect fit, and each glyph's nearest template."""
-    scores, nearest = np.zeros((len(glyphs), 10)), np.zeros(len(glyphs), np.int64)
-    for index in range(len(glyphs)):
-        glyph, ten = glyphs[index], scores[index]
+    """Return the scores that `verdicts` takes, 1 for a perfect fit, and each glyph's nearest template."""
+    scores, nearest = np.zeros((len(glyphs), 11)), np.zeros(len(glyphs), np.int64)
+    scores[:, 10] = REFUSAL[metric]
+    for index, glyph in enumerate(_as_bytes(glyphs)):
+        ten = scores[index, :10]
         wanted = np.ones(10, np.bool_)
         if metric == TWO_STAGE:
             _score_digits(glyph, templates, labels, sums, SAD, wanted, ten)
@@ -91,7 +93,9 @@ def _compare(
                 wanted[digit] = (ten > ten[digit]).sum() < FINALISTS
 
             ten *= ~wanted / 2  # the others keep their order, under the finalists
-        nearest[index] = _score_digits(glyph, templates, labels, sums, min(metric, NCC), wanted, ten)
+        nearest[index] = (
+            _score_digits(glyph, templates, labels, sums, min(metric, NCC), wanted, ten) // COPIES
+        )
     return scores, nearest
 
 
@@ -110,9 +114,9 @@ def _score_digits(
     Differences are divided by the ink of both pictures, or the 1, with the least ink, would win too often.
     """
     ink, energy, pixels = np.int64(glyph.sum()), _product(glyph, glyph), SIDE * SIDE
-    nearest, best = 0, 0.0
+    nearest, best, upright = 0, 0.0, 0.0
     for template in range(len(templates)):
-        if not wanted[labels[template]]:
+        if not wanted[labels[template]] or (template % COPIES and upright < best - TURNING_GAIN):
             continue
         its_ink, its_energy = sums[template, 0], sums[template, 1]
         if metric == SAD:
@@ -124,6 +128,7 @@ def _score_digits(
             score = (_product(glyph, templates[template]) - ink * its_ink / pixels) / np.sqrt(
                 max(variances, 1.0)
             )
+        upright = upright if template % COPIES else score
         ten[labels[template]] = max(ten[labels[template]], score)
         if score > best:
             nearest, best = template, score
@@ -144,5 +149,5 @@ def _difference(first: np.ndarray, second: np.ndarray) -> int:
 def _product(first: np.ndarray, second: np.ndarray) -> int:
     total = np.int32(0)
     for place in range(SIDE * SIDE):
-        total = np.int32(total + np.int32(first[place]) * np.int32(second[place]))
+        total = np.int32(total + np.int32(first[place]) * np.int32(np.int8(second[place])))
     return total

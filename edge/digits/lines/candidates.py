@@ -15,7 +15,7 @@ HOPELESS = 0.25  # and none helps below it, unless the finder is CONVINCED
 CONVINCED = 0.9
 POOR_CUT = 0.3  # the weight of a look at a strip that did not fit its number
 DISSENT = 0.4  # of the doubt that a look leaves, the share that goes to another look's text
-END_SLACK = 0.4  # heights by which the two networks' lengths of one number may differ
+END_SLACK = 0.5  # heights by which the two networks' lengths of one number may differ
 # The log-odds of being right. The weights are of the looks' log-odds, the finder's, being a lone digit, being
 # shorter and longer than the finder's box, sharing that box, and 1.
 # `python -m models.training.lines.calibrate` fits them on pictures that neither network has learnt from.
@@ -88,7 +88,8 @@ class Candidate:
         is_prominent = (
             last.box.score > CONVINCED and len(last.spelling.digits) > 1 and last.box.height > SMALL
         )
-        if self.probability < HOPELESS and not (is_prominent or (last.spelling.text and any(last.open_ends))):
+        is_unfinished = not last.is_well_cut and (bool(last.spelling.text) or last.box.score > CONVINCED)
+        if self.probability < HOPELESS and not (is_prominent or is_unfinished):
             return False
         if looks == 1 or not last.is_well_cut:
             return self.probability < SURE or not last.is_well_cut

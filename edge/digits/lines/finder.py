@@ -20,7 +20,7 @@ from edge.results import Range, wrap_angle
 
 USUAL_HEIGHT = 13  # the network gives the logarithm of a height over this
 ON_NUMBER = 0.25  # the probability from which a cell belongs to a box
-LEAST_SCORE = 0.5  # of a box's best cell
+LEAST_SCORE = 0.3  # of a box's best cell
 SMALL_PICTURE = 20_000  # pixels. Larger ones start at half size, where 12 px digits are still found
 REACH = 50  # degrees either way that the network knows; quarter turns of the picture give the rest
 SLACK = 15  # degrees by which a box may lie outside the range asked for: a lone digit's angle is rough

@@ -16,7 +16,7 @@ from edge.digits.lines.pyramid import Pyramid
 from edge.digits.lines.sightings import Sighting
 from edge.digits.lines.spelling import spell
 from edge.digits.lines.taught import with_taught
-from edge.digits.lines.triage import best_of_rest, outside, worth_reading
+from edge.digits.lines.triage import outside, second_chances, worth_reading
 from edge.digits.text import NumberFormat
 from edge.results import Digit, Range, Reading, wrap_angle
 
@@ -52,9 +52,7 @@ class AutoMethod:
         first, nested = worth_reading(boxes)
         found = self._examined(pyramid, first, number_format)
         read = [one.best.box for one in found if one.confidence > SURE_OF_PLACE]
-        found += self._examined(
-            pyramid, outside(nested if read else nested + best_of_rest(boxes), read), number_format
-        )
+        found += self._examined(pyramid, outside(nested + second_chances(boxes, read), read), number_format)
         height, width = pyramid.levels[0].shape[:2]
         may_be_crop = (single or width > CROP_SHAPE * height) and self._finder.allows(0)
         if may_be_crop and not any(

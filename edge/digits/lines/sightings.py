@@ -12,6 +12,7 @@ from edge.digits.lines.spelling import Spelling
 CLEAR_END = 0.7  # heights from a number's outer digit to the strip's end, short of which more may follow
 USUAL_PITCH = (0.62, 1.0)  # heights from digit to digit, which the reader knows best
 MOST_STRETCH = (0.8, 1.35)
+NARROW, WIDE = 0.16, 0.42  # half the width of a 1, in heights, and of another digit, in pitches
 EXTENSION = 1.8  # heights that are added to an open end
 # The looks after the first take the number this much larger or smaller, so that they err differently.
 VARIED = (1.0, 0.89, 1.1)
@@ -34,8 +35,11 @@ class Sighting:
         rise = sum((mark.along - middle) * (mark.down - level) for mark in full)
         slope = rise / (sum((mark.along - middle) ** 2 for mark in full) + height**2)
         pitch = (digits[-1].along - digits[0].along) / (len(digits) - 1) if len(digits) > 1 else 0.7 * height
-        reach = min(pitch, 1.1 * height) / 2
-        start, end = spelling.marks[0].along - reach, digits[-1].along + reach
+        before, after = (
+            NARROW * height if mark.label in "1." else min(WIDE * max(pitch, 0.7 * height), height / 2)
+            for mark in (spelling.marks[0], digits[-1])
+        )
+        start, end = spelling.marks[0].along - before, digits[-1].along + after
         along = (start + end) / 2
         x, y = cut.point(along, level + (along - middle) * slope)
         edge, clear = strip.width / 2 / strip.zoom[0], CLEAR_END * min(height, cut.height)
@@ -54,7 +58,7 @@ class Sighting:
             pitch = median(after.along - before.along for before, after in pairwise(digits)) / box.height
             stretch = min(max(pitch, USUAL_PITCH[0]), USUAL_PITCH[1]) / max(pitch, 0.1)
             stretch = min(max(stretch, MOST_STRETCH[0]), MOST_STRETCH[1])
-        left, right = (box.height * EXTENSION * is_open for is_open in self.open_ends)
+        left, right = (box.height * (EXTENSION if is_open else 0.15) for is_open in self.open_ends)
         x, y = box.point((right - left) / 2)
         height = box.height * VARIED[look % len(VARIED)]
         return Strip(Box(x, y, box.length + left + right, height, box.angle, box.score), stretch)

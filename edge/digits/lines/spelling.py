@@ -14,7 +14,8 @@ POINT, COMMA, LETTER = (ALPHABET.index(label) for label in ".," + LETTERS)
 # Two digits whose centres are this many heights apart, and usual steps, are not one number.
 FAR, FAR_STEPS = 2.3, 1.8
 IN_STEP, ONE_SHIFT = 1.35, 0.25  # of the usual pitch; a printed space makes it 1.5
-HOLE = 1.75
+HOLE, FAR_SMUDGE = 1.75, 1.5  # in steps from digit to digit
+WORTH_A_LOOK = 0.2  # of presence: small digits beside large ones are faint until they are cut out alone
 SPACING_DOUBT = 0.5  # spacing is a matter of degree, so doubt about it counts for less than about a digit
 LONGEST_CODE = 3  # digits that, after a letter, are part of a word: L055 is LOSS
 OVERRULED = 0.12  # the least probability of a choice that a field's format may prefer to the likeliest
@@ -97,8 +98,11 @@ def _spell_word(word: list[Mark], doubt: float, number_format: NumberFormat) -> 
     ]
     spellings = []
     for index, (is_letters, run) in enumerate(runs):
+        run = _without_far_smudges(run)
         seen = [mark for mark in run if mark.presence > 0.5]
         places = [place for place, mark in enumerate(seen) if mark.label.isdigit()]
+        if not places and len(runs) == 1 and (faint := [mark for mark in run if _is_faint_digit(mark)]):
+            spellings.append(Spelling("", 0.0, faint, faint, (faint[0].along, faint[-1].along)))
         if is_letters or not places:
             continue
         digits = [seen[place] for place in places]
@@ -129,6 +133,21 @@ def _spell_word(word: list[Mark], doubt: float, number_format: NumberFormat) -> 
             )
         )
     return spellings
+
+
+def _is_faint_digit(mark: Mark) -> bool:
+    return mark.label.isdigit() and mark.presence > WORTH_A_LOOK
+
+
+def _without_far_smudges(run: list[Mark]) -> list[Mark]:
+    """Drop the smudges that are too far out to be the next digit: they are the edge of something else."""
+    places = [mark.along for mark in run if mark.presence > 0.5 and mark.label.isdigit()]
+    if len(places) < 2:
+        return run
+    reach = FAR_SMUDGE * max(after - before for before, after in pairwise(places))
+    return [
+        mark for mark in run if mark.label != SMUDGE or places[0] - reach < mark.along < places[-1] + reach
+    ]
 
 
 def _has_hole(marks: list[Mark]) -> bool:

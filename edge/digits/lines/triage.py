@@ -9,6 +9,7 @@ LONE = 1.3  # heights; a shorter box holds one digit, which gives the finder les
 # The least score, for a lone digit and for a longer number.
 LEAST_SCORES, LEAST_SMALL_SCORES = (0.55, 0.8), (0.75, 0.88)
 LAST_RESORT = 0.5
+ALIKE = 0.65  # the ratio of two heights
 NESTED = 0.75  # a box that is at most this share of another's height, or half its length, may be a part of it
 
 
@@ -34,9 +35,17 @@ def worth_reading(boxes: list[Box]) -> tuple[list[Box], list[Box]]:
     ]
 
 
-def best_of_rest(boxes: list[Box]) -> list[Box]:
-    """Return the few unlikely boxes to try when the likely ones have given nothing."""
-    rest = [box for box in boxes if box.score >= LAST_RESORT and not _is_likely(box)]
+def second_chances(boxes: list[Box], read: list[Box]) -> list[Box]:
+    """Return the unlikely boxes to try: those like a number that was read, or with none read, the best few."""
+    rest = [box for box in boxes if not _is_likely(box)]
+    if read:
+        lone = [box.height for box in read if box.length < LONE * box.height]
+        return [
+            box
+            for box in rest
+            if box.length < 3 * box.height and any(ALIKE < box.height / height < 1 / ALIKE for height in lone)
+        ]
+    rest = [box for box in rest if box.score >= LAST_RESORT]
     return sorted(rest, key=lambda box: -box.score * min(box.height / SMALL, 1))[:2]
 
 

@@ -201,7 +201,7 @@ def _text_line(
             if dice.chance(0.05):
                 text = dice.choice("$$=+#"[: 3 if by_hand else 5]) + text
             x = card.write(face, text, x, top, line, size)
-            ending = dice.pick(none=84, unit=8, cents=0 if by_hand else 12, slash=0 if by_hand else 1, dash=2)
+            ending = dice.pick(none=84, unit=8, cents=0 if by_hand else 16, slash=0 if by_hand else 1, dash=2)
             if ending == "unit":
                 x = card.write(face, dice.choice(texts.UNITS), x + dice.uniform(0, 6), top, line, size)
             elif ending == "dash" and text[-1].isdigit():

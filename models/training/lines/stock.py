@@ -75,7 +75,7 @@ def spine_map(mask: np.ndarray) -> np.ndarray:
     """Return each pixel's distance from the strokes' spine, from which a pen of any width can be drawn."""
     spine = skeletonize(mask > mask.max() * 0.4)
     distance = cv2.distanceTransform((~spine).astype(np.uint8), cv2.DIST_L2, 5)
-    return np.minimum(distance * SPINE_UNITS, 255).astype(np.uint8)
+    return (np.minimum(distance, 255 / SPINE_UNITS) * SPINE_UNITS).astype(np.uint8)
 
 
 def _render(path: Path) -> Font:

@@ -40,8 +40,13 @@ def _cut(dice: Dice, stock: Stock, card: Card) -> Strip | None:
     line = [mark for mark in card.lines[0] if mark.label != GAP]
     subject = dice.choice(numbers(card.lines[0]) or [line]) if dice.chance(0.75) else line
     left, right = subject[0].left, subject[-1].right
-    lone = right - left < HEIGHT * 1.1
-    down = DIGIT_HEIGHT / HEIGHT * math.exp(dice.triangular(-0.3, 0.27, 0))
+    tallest = max(subject, key=lambda mark: mark.height)
+    # A price's cents may be cut out by themselves, and the large digits beside them then count for nothing.
+    is_close_up = tallest.height < 0.65 * HEIGHT and dice.chance(0.6)
+    height, middle = (tallest.height, tallest.middle) if is_close_up else (HEIGHT, CARD_HEIGHT / 2)
+    shown = [mark for mark in card.lines[0] if mark.height < 1.5 * height]
+    lone = right - left < height * 1.1
+    down = DIGIT_HEIGHT / height * math.exp(dice.triangular(-0.3, 0.27, 0))
     across = down * (
         dice.triangular(0.75, 1.25, 1)
         if dice.chance(0.75 if card.surface == "lcd" else 0.88)
@@ -65,14 +70,14 @@ def _cut(dice: Dice, stock: Stock, card: Card) -> Strip | None:
     if card.surface in ("lcd", "led") and dice.chance(0.3):  # the finder takes in blank cells and the bezel
         margins[dice.chance(0.25)] += dice.uniform(10, 36)
     width = min(max(round(((right - left) * across + sum(margins)) / 4) * 4, 28), WIDEST)
-    centre = (left + right) / 2 + (margins[1] - margins[0]) / 2 / across, CARD_HEIGHT / 2
+    centre = (left + right) / 2 + (margins[1] - margins[0]) / 2 / across, middle
     lean = card.lean + dice.gauss(0, 0.08)
     rotation = np.array([[math.cos(turn), math.sin(turn)], [-math.sin(turn), math.cos(turn)]])
     linear = rotation @ np.array([[across, -lean * down], [0, down]])
     rise = (
         dice.uniform(-14, 14)
         if wrong == "part"
-        else dice.triangular(-1, 1) * max(17.5 - HEIGHT * down / 2, 2)
+        else dice.triangular(-1, 1) * max(17.5 - height * down / 2, 2)
     )
     warp = np.r_[np.c_[linear, np.array([width / 2, STRIP_HEIGHT / 2 + rise]) - linear @ centre], [[0, 0, 1]]]
     if dice.chance(0.3):  # perspective
@@ -98,7 +103,7 @@ def _cut(dice: Dice, stock: Stock, card: Card) -> Strip | None:
         return None
     if dice.chance(0.08):
         picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-    marks = [_moved(mark, warp) for mark in card.lines[0]]
+    marks = [_moved(mark, warp) for mark in shown]
     if wrong != "no":
         whole = Mark(LETTERS, margins[0], width - margins[1], STRIP_HEIGHT / 2, DIGIT_HEIGHT)
         return Strip(picture, [whole] if wrong == "turned" else [])
