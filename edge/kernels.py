@@ -28,12 +28,12 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         function
     )
     # The cache does not tell checked code from unchecked, so a checked run neither reads nor fills it.
-    if not (numba.config.BOUNDSCHECK or numba.config.DISABLE_JIT):  # type: ignore[attr-defined]
+    if not (numba.config.BOUNDSCHECK or numba.config.DISABLE_JIT):
         try:
             compiled.enable_caching()
         except RuntimeError:  # a read-only install, and no home folder
             with suppress(OSError, RuntimeError):
-                numba.config.CACHE_DIR = str(_private_folder())  # type: ignore[attr-defined]
+                numba.config.CACHE_DIR = str(_private_folder())
                 compiled.enable_caching()
     return compiled
 

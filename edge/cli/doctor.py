@@ -40,7 +40,8 @@ def _indented(lines: Iterator[str]) -> list[str]:
 def _machine() -> Iterator[str]:
     import cv2
 
-    yield f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    system = f"{platform.system()} {platform.machine()}"
+    yield f"{system}, {os.cpu_count()} cores, Python {platform.python_version()}"
     yield ", ".join([f"OpenCV {cv2.__version__}", *(f"{name} {version(name)}" for name in LIBRARIES)])
 
 
@@ -91,5 +92,6 @@ def _measure(method: Method) -> tuple[str, bool]:
         times.append(outcome.ms)
         right += scene.truth(seconds)[0].text in [reading.text for reading in outcome.readings]
     ms = statistics.median(times)
-    line = f"{method}: {ms:.1f} ms a frame, {1000 / ms:.0f} fps; read the scale in {right} of {MEASURED_FRAMES} frames"
+    line = f"{method}: {ms:.1f} ms a frame, {1000 / ms:.0f} fps;"
+    line += f" read the scale in {right} of {MEASURED_FRAMES} frames"
     return line, right > 0

@@ -45,7 +45,7 @@ def judge(upload: bytes) -> dict[str, Any]:
         largest = max(readings, key=lambda reading: np.linalg.norm(np.subtract(*reading.quad[::3])))
         down = np.subtract(largest.quad[3], largest.quad[0]) * 0.7
         along, first = np.array([down[1], -down[0]]) * 0.7, largest.digits[0]
-        corners = (first.x, first.y) + np.array([-along - down, along - down, along + down, down - along])
+        corners = np.add((first.x, first.y), [-along - down, along - down, along + down, down - along])
         digit = Cutout(picture, tuple(map(tuple, corners))).picture  # type: ignore[arg-type]
     glyph, verdicts = compare_methods(digit)
     return {

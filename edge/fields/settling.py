@@ -141,9 +141,9 @@ class Settler:
         return None
 
     def _needs_second_still(self, text: str, suspicion: Suspicion) -> bool:
-        known = self._known.reading.text if self._known and self._known.reading else text
-        if suspicion is Suspicion.LOOKALIKE and text[:-1] == known[:-1]:
-            return False  # half of all steps of a last digit are lookalikes
+        if suspicion is Suspicion.LOOKALIKE:
+            # No fade lasts for two stills, and half of all steps of a last digit are lookalikes.
+            return bool(self.steady and self.steady.reading and text[:-1] != self.steady.reading.text[:-1])
         return suspicion is not Suspicion.NONE
 
     def _accept(self, tally: Tally) -> None:

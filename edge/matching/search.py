@@ -48,7 +48,7 @@ class Search:
         if not SCALE_LIMITS[0] <= low <= high <= min(SCALE_LIMITS[1], low * MAX_SCALE_RATIO):
             raise InputError(
                 f"scales are {low:g}:{high:g}; give LOW:HIGH, in that order, within"
-                f" {SCALE_LIMITS[0]:g}:{SCALE_LIMITS[1]:g} and with HIGH at most {MAX_SCALE_RATIO:g} times LOW"
+                f" {SCALE_LIMITS[0]:g}:{SCALE_LIMITS[1]:g} and HIGH at most {MAX_SCALE_RATIO:g} times LOW"
             )
         if self.polarity not in get_args(Polarity):
             raise InputError(f"polarity is {self.polarity!r}; give same, either or local")

@@ -35,7 +35,7 @@ class Fingerprinter:
         return self._patch((0, 0, width - width % cell, height - height % cell), cell, False)
 
     def around(self, areas: Iterable[tuple[Quad, float]], margin: float = 0.0) -> tuple[Patch, ...]:
-        """Return fine patches of quads that hold digits of a given height, with side margins in such heights."""
+        """Return fine patches of quads with digits of a given height, and side margins in such heights."""
         patches = []
         for quad, digit_height in areas:
             cell = 2 ** int(math.log2(max(1, digit_height / CELLS_A_DIGIT)))

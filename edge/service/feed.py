@@ -87,6 +87,8 @@ class Feed:
         shot.crashes += 1
         self._crashes_in_a_row += 1
         self._resume_at = time.monotonic() + backoff_seconds(self._crashes_in_a_row)
+        if self._crashes_in_a_row > TRIES_A_FRAME:
+            self._error = "its frames keep crashing the worker; please report this, with a picture"
         if self.capture.settings.kind == "file":
             self._crashes_at[shot.frame.place] += 1
         if shot.crashes < TRIES_A_FRAME:

@@ -1,4 +1,4 @@
-"""The openly licensed data that the recipes start from. Run as a program, this installs the fonts and photos."""
+"""The openly licensed data that the recipes start from. Run it to install the fonts and photos."""
 
 import os
 import subprocess
@@ -39,7 +39,8 @@ DEBIAN_PACKAGES = (
     " fonts-national-park fonts-ocr-a fonts-ocr-b fonts-oldstandard fonts-open-sans fonts-opendin"
     " fonts-osifont fonts-paratype fonts-play fonts-quicksand fonts-roboto-unhinted fonts-routed-gothic"
     " fonts-rufscript fonts-sjfonts fonts-urw-base35 fonts-yanone-kaffeesatz lomiri-wallpapers-16.04"
-    " lomiri-wallpapers-20.04 mate-backgrounds opencv-doc plasma-workspace-wallpapers ukui-wallpapers wamerican"
+    " lomiri-wallpapers-20.04 mate-backgrounds opencv-doc plasma-workspace-wallpapers"
+    " ukui-wallpapers wamerican"
 )
 PHOTO_FOLDERS = ("/usr/share/backgrounds", "/usr/share/wallpapers", "/usr/share/doc/opencv-doc")
 NOT_BACKGROUNDS = ("sudoku", "digits", "licenseplate", "screenshot", "leuven", "graf")

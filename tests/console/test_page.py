@@ -186,7 +186,8 @@ def test_another_site_can_neither_look_nor_change(page, demo):
     outcomes = page.evaluate(
         """(base) => Promise.allSettled([
             fetch(base + "api/live?camera=cam0"),
-            fetch(base + "api/camera", {method: "POST", mode: "no-cors", body: '{"camera": "cam0", "controls": {"gain": 3}}'}),
+            fetch(base + "api/camera", {method: "POST", mode: "no-cors",
+                body: '{"camera": "cam0", "controls": {"gain": 3}}'}),
         ]).then((all) => all.map(({status}) => status))""",
         demo.console,
     )

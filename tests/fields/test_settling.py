@@ -134,3 +134,10 @@ def test_a_value_was_always_read_in_several_frames_and_lately(runs):
                 assert history.count(rig.value.text) >= 5
                 assert rig.value.text in history[-14:]
     assert [value.change for value in rig.changes] == list(range(1, len(rig.changes) + 1))
+
+
+def test_stills_that_each_resemble_an_old_value_do_not_stay_unreadable():
+    rig = Rig(fps=1 / 60)
+    for text in ("0", "10", "20", "30"):
+        rig.show(text)
+    assert rig.story == ["0", "unreadable", "20", "30"]

@@ -39,7 +39,7 @@ def test_random_kills_leave_only_gaps(tmp_path):
     with serve(tmp_path, "--loop", "--fps", 200, "--workers", 2, stage="Checker", STAGE_MS=4) as service:
         messages = recorded(service.messages(), heard)
         until(messages, "result/", lambda result: result["frame"] > 300)
-        memory, descriptors = service.usage()
+        memory, descriptors = service.usage()[0], service.process.num_fds()
         supervisor_memory = service.process.memory_info().rss
         for _ in range(KILLS):
             victim = dice.choice(wait_for(lambda: service.children(dice.choice(["capture", "worker"]))))
@@ -48,7 +48,7 @@ def test_random_kills_leave_only_gaps(tmp_path):
             wait_for(lambda victim=victim: is_gone(victim))
             fresh_result(messages)
         until(messages, "status/", restarts=KILLS)
-        wait_for(lambda: len(service.children()) == 3 and service.usage()[1] == descriptors)
+        wait_for(lambda: len(service.children()) == 3 and service.process.num_fds() == descriptors)
         assert service.usage()[0] < 1.25 * memory
         assert service.process.memory_info().rss < supervisor_memory + 2e6
     results = [message for message in heard if message["topic"] == "result/cam0/"]

@@ -7,6 +7,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numba import int32, uint8, uint32
 
 from edge.kernels import kernel
 
@@ -70,7 +71,7 @@ def find_blobs(
 
 @kernel
 def noise_level(ink: np.ndarray) -> int:
-    """Return the level under which ink is noise. Noise fills the lower half of the levels, and ink does not."""
+    """Return the level under which ink is noise. Noise fills the lower half, and ink does not."""
     counts = np.zeros(256, np.int64)
     for row in range(0, ink.shape[0], 5):
         for column in range(row % 7, ink.shape[1], 7):
@@ -105,7 +106,7 @@ def ink_runs(ink: np.ndarray, floor: int) -> np.ndarray:
             line, end = ink[row], -1
             for block in range(blocks):
                 for column in range(busy[block, 0], min(busy[block, 0] + BLOCK, width)):
-                    if line[np.uint32(column)] > busy[block, 1]:
+                    if line[uint32(column)] > busy[block, 1]:
                         if column != end:
                             runs[count, 0], runs[count, 1] = row, column
                             count += 1
@@ -127,9 +128,9 @@ def _block_peaks(ink: np.ndarray) -> np.ndarray:
             for column in range(width):
                 columns[column] = max(columns[column], line[column])
         for block in range(blocks):
-            peak = np.uint8(0)
+            peak = uint8(0)
             for column in range(BLOCK):
-                peak = max(peak, columns[np.uint32(block * BLOCK + column)])
+                peak = max(peak, columns[uint32(block * BLOCK + column)])
             peaks[band + 1, block + 1] = peak
     return peaks
 
@@ -219,30 +220,28 @@ def ground(
     """
     left, right = max(box[0], 0), min(max(box[2], 0), grey.shape[1] - 2)
     rows = range(max(box[1], 0), min(box[3], len(grey) - 2))
-    haze, solid = np.uint8(strength * 0.3), np.uint8(strength * 0.6)
+    haze, solid = uint8(strength * 0.3), uint8(strength * 0.6)
     strokes = stroke_shades = 0
     for row in rows:
         shades, inks = grey[row, left:right], ink[row, left:right]
-        count = total = np.int32(0)
+        count = total = int32(0)
         for column in range(len(shades)):
-            is_stroke = np.int32(inks[column] > solid)
-            count, total = np.int32(count + is_stroke), np.int32(total + is_stroke * shades[column])
+            is_stroke = int32(inks[column] > solid)
+            count, total = int32(count + is_stroke), int32(total + is_stroke * shades[column])
         strokes, stroke_shades = strokes + count, stroke_shades + total
-    shade, near = np.int32(stroke_shades / max(strokes, 1)), np.int32(strength * 0.35)
+    shade, near = int32(stroke_shades / max(strokes, 1)), int32(strength * 0.35)
     count = total = steps = leaks = 0
     for row in rows:
         shades, beside, under = grey[row, left:right], grey[row, left + 2 :], grey[row + 2, left:]
         inks, inks_beside, inks_under = ink[row, left:], ink[row, left + 2 :], ink[row + 2, left:]
-        row_count = row_total = row_steps = row_leaks = np.int32(0)
+        row_count = row_total = row_steps = row_leaks = int32(0)
         for column in range(len(shades)):
-            is_ground = np.int32(max(inks[column], inks_beside[column], inks_under[column]) <= haze)
-            here = np.int32(shades[column])
-            step = abs(np.int32(here - np.int32(beside[column]))) + abs(
-                np.int32(here - np.int32(under[column]))
-            )
-            row_count, row_total = np.int32(row_count + is_ground), np.int32(row_total + is_ground * here)
-            row_steps = np.int32(row_steps + is_ground * step)
-            row_leaks = np.int32(row_leaks + is_ground * (abs(np.int32(here - shade)) < near))
+            is_ground = int32(max(inks[column], inks_beside[column], inks_under[column]) <= haze)
+            here = int32(shades[column])
+            step = abs(int32(here - int32(beside[column]))) + abs(int32(here - int32(under[column])))
+            row_count, row_total = int32(row_count + is_ground), int32(row_total + is_ground * here)
+            row_steps = int32(row_steps + is_ground * step)
+            row_leaks = int32(row_leaks + is_ground * (abs(int32(here - shade)) < near))
         count, total, steps, leaks = (
             count + row_count,
             total + row_total,

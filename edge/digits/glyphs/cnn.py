@@ -23,6 +23,6 @@ class Network:
             with self._turn:
                 self._net.setInput(batch[:, None])
                 chances = self._net.forward().tolist()
-            for ten, has_ink in zip(chances, batch.any(axis=(1, 2)).tolist(), strict=True):
+            for ten, has_ink in zip(chances, (batch.max(axis=(1, 2)) > 0).tolist(), strict=True):
                 found.append(Verdict(ten.index(max(ten)), max(ten) * has_ink, tuple(ten)))
         return found

@@ -19,7 +19,7 @@ def judge_digit(classifier: Classifier, picture: np.ndarray, angles: Range = UPR
 
 
 def compare_methods(picture: np.ndarray, angles: Range = (-15, 15)) -> tuple[np.ndarray, dict[str, Verdict]]:
-    """Return the normalised glyph, uint8 (28, 28) and light on dark, and each shipped classifier's verdict."""
+    """Return the normalised glyph, uint8 (28, 28) and light on dark, and each classifier's verdict."""
     glyph = glyph_of(checked(picture))
     verdicts = {name: _shipped(name).classify(glyph[None], angles)[0] for name in CLASSIFIERS}
     return np.rint(glyph * 255).astype(np.uint8), verdicts

@@ -7,6 +7,7 @@ so a turned digit gives a turned glyph, and a stray tail does not shrink the res
 import math
 
 import numpy as np
+from numba import float32, float64, uint32
 
 from edge.kernels import kernel
 
@@ -45,7 +46,7 @@ def _moments(ink: np.ndarray) -> tuple[float, float, float]:
     """Return the centre of mass and the deviation along the longest axis."""
     mass = sx = sy = sxx = sxy = syy = 0.0
     for point in range(len(ink)):
-        x, y, weight = np.float64(ink[point, 0]), np.float64(ink[point, 1]), ink[point, 2]
+        x, y, weight = float64(ink[point, 0]), float64(ink[point, 1]), ink[point, 2]
         mass += weight
         sx += weight * x
         sy += weight * y
@@ -71,7 +72,7 @@ def _spread_ink(ink: np.ndarray, turn: float, canvas: np.ndarray) -> None:
             dx, dy = ink[point, 0] + shift_x, ink[point, 1] + shift_y
             x, y = (SIDE + 1) / 2 + cos * dx + sin * dy, (SIDE + 1) / 2 - sin * dx + cos * dy
             if 0 <= x < SIDE + 1 and 0 <= y < SIDE + 1:
-                column, row = np.uint32(x), np.uint32(y)
+                column, row = uint32(x), uint32(y)
                 lower = ink[point, 2] * (y - row)
                 upper, right = ink[point, 2] - lower, x - column
                 canvas[row, column] += upper * (1 - right)
@@ -84,7 +85,7 @@ def _spread_ink(ink: np.ndarray, turn: float, canvas: np.ndarray) -> None:
 def _even_strokes(canvas: np.ndarray, glyph: np.ndarray) -> None:
     """Copy the canvas to the glyph with its strokes at full strength and at least STROKE wide."""
     flat = canvas.ravel()
-    mass = squares = cubes = np.float32(0)
+    mass = squares = cubes = float32(0)
     for index in range(len(flat)):
         mass += flat[index]
         squares += flat[index] * flat[index]
@@ -93,15 +94,15 @@ def _even_strokes(canvas: np.ndarray, glyph: np.ndarray) -> None:
         return
     gain = squares / cubes  # one over the strength of a typical stroke
     for index in range(len(flat)):
-        flat[index] = min(flat[index] * gain, np.float32(1))
-    mass = outline = np.float32(0)
+        flat[index] = min(flat[index] * gain, float32(1))
+    mass = outline = float32(0)
     for row in range(SIDE):
         for column in range(SIDE):
             across = canvas[row + 1, column + 2] - canvas[row + 1, column + 1]
             down = canvas[row + 2, column + 1] - canvas[row + 1, column + 1]
             mass += canvas[row + 1, column + 1]
             outline += np.sqrt(across * across + down * down)
-    widening = np.float32(min(max((STROKE - 2 * mass / outline) / 2, 0.0), 1.0)) if outline else np.float32(0)
+    widening = float32(min(max((STROKE - 2 * mass / outline) / 2, 0.0), 1.0)) if outline else float32(0)
     for row in range(SIDE):
         for column in range(SIDE):
             here = canvas[row + 1, column + 1]

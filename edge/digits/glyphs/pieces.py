@@ -5,6 +5,7 @@ cut again where a point leans on it, and, if it is wide, where two digits may ha
 """
 
 import numpy as np
+from numba import int64, uint8
 
 from edge.digits.glyphs.rows import HEIGHT, MIDDLE, STRIP_ROWS
 from edge.kernels import kernel
@@ -49,9 +50,9 @@ def strength_and_stroke(ink: np.ndarray, start: int, stop: int) -> tuple[float, 
     rows = range(int(MIDDLE - HEIGHT / 2), int(MIDDLE + HEIGHT / 2) + 1)
     for row in rows:
         for level in ink[row, start:stop]:
-            squares, cubes = squares + np.int64(level) ** 2, cubes + np.int64(level) ** 3
+            squares, cubes = squares + int64(level) ** 2, cubes + int64(level) ** 3
     strength = cubes / max(squares, 1)
-    half = np.uint8(strength * 0.55)
+    half = uint8(strength * 0.55)
     area = outline = 0
     for row in rows:
         line, above = ink[row, start:stop], ink[row - 1, start:stop]
@@ -159,7 +160,7 @@ def _slant(runs: np.ndarray, labels: np.ndarray, blobs: np.ndarray, columns: int
                 steps[runs[run, 2] + shift] -= 1
         pile = sharpness = 0
         for step in steps:
-            pile += step
+            pile += int64(step)
             sharpness += pile * pile
         if sharpness > best:
             best, best_slant = sharpness, twentieths / 20

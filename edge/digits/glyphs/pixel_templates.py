@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numba import float32, int8, int32, int64, uint8
 
 from edge.digits.glyphs.classifier import UPRIGHT, Verdict, verdicts
 from edge.digits.glyphs.clustering import Lesson, clusters_by_label
@@ -39,9 +40,7 @@ def build_pixel_model(lessons: list[Lesson]) -> Arrays:
 class PixelTemplates:
     def __init__(self, arrays: Arrays, metric: str = "ncc") -> None:
         self._labels = expect(arrays["pixel_labels"], np.uint8, None)
-        upright = expect(arrays["pixel_templates"], np.uint8, len(self._labels), SIDE, SIDE) / np.float32(
-            LEVELS
-        )
+        upright = expect(arrays["pixel_templates"], np.uint8, len(self._labels), SIDE, SIDE) / float32(LEVELS)
         if self._labels.max() > 9:
             raise ValueError("unknown class")
         copies = [[picture, *(_turned(picture, turn) for turn in TURNS)] for picture in upright]
@@ -73,7 +72,7 @@ def _as_bytes(glyphs: np.ndarray) -> np.ndarray:
     levels = np.empty(flat.shape, np.uint8)
     for index in range(len(flat)):
         for place in range(SIDE * SIDE):
-            levels[index, place] = np.int32(min(flat[index, place], np.float32(1)) * np.float32(127))
+            levels[index, place] = int32(min(flat[index, place], float32(1)) * float32(127))
     return levels
 
 
@@ -113,7 +112,7 @@ def _score_digits(
 
     Differences are divided by the ink of both pictures, or the 1, with the least ink, would win too often.
     """
-    ink, energy, pixels = np.int64(glyph.sum()), _product(glyph, glyph), SIDE * SIDE
+    ink, energy, pixels = int64(glyph.sum()), _product(glyph, glyph), SIDE * SIDE
     nearest, best, upright = 0, 0.0, 0.0
     for template in range(len(templates)):
         if not wanted[labels[template]] or (template % COPIES and upright < best - TURNING_GAIN):
@@ -137,17 +136,15 @@ def _score_digits(
 
 @kernel
 def _difference(first: np.ndarray, second: np.ndarray) -> int:
-    total = np.int32(0)
+    total = int32(0)
     for place in range(SIDE * SIDE):
-        total = np.int32(
-            total + np.uint8(max(first[place], second[place]) - min(first[place], second[place]))
-        )
+        total = int32(total + uint8(max(first[place], second[place]) - min(first[place], second[place])))
     return total
 
 
 @kernel
 def _product(first: np.ndarray, second: np.ndarray) -> int:
-    total = np.int32(0)
+    total = int32(0)
     for place in range(SIDE * SIDE):
-        total = np.int32(total + np.int32(first[place]) * np.int32(np.int8(second[place])))
+        total = int32(total + int32(first[place]) * int32(int8(second[place])))
     return total

@@ -99,7 +99,7 @@ def seed_table(points: np.ndarray, spans: np.ndarray, angles: np.ndarray, scale:
 def row_through(
     seeds: np.ndarray, proofs: np.ndarray, free: np.ndarray, first: int, low: float, high: float
 ) -> tuple[float, float, float, float, float, float]:
-    """Return the fields of the Row that runs through a seed, and the sum of its seeds' proofs. Those cease to be free."""
+    """Return the fields of the Row through a seed and the sum of its seeds' proofs, and take those seeds."""
     x, y, height, angle = seeds[first, X], seeds[first, Y], seeds[first, TALL], seeds[first, ANGLE]
     free[first] = False
     members = [first]
@@ -147,7 +147,7 @@ def in_range(angle: float, low: float, high: float) -> bool:
 
 @kernel
 def fit_row(digits: np.ndarray, angle: float) -> tuple[float, float, float, float, float]:
-    """Return x, y, angle, half length and height of the line through (n, 3) middles and heights near `angle`."""
+    """Return x, y, angle, half length and height of the line near `angle` through (n, 3) digits."""
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     x, y = digits[:, X].mean(), digits[:, Y].mean()
     start = end = spread = climb = 0.0

@@ -9,6 +9,7 @@ from edge.kernels import kernel
 from edge.results import Point, Quad
 
 WIDEST_GAP = 1.3  # heights
+LONE = 1.3  # heights; a shorter box holds one digit
 
 
 class Box(NamedTuple):
@@ -34,6 +35,16 @@ class Box(NamedTuple):
         )
 
 
+def is_lone(box: Box) -> bool:
+    return box.length < LONE * box.height
+
+
+def joined(boxes: np.ndarray | list[Box]) -> list[Box]:
+    """Return the boxes, best first, with the pieces and repeats of each number made one."""
+    table = np.array(boxes).reshape(-1, 6)
+    return list(map(Box._make, _join(table[np.argsort(-table[:, 5])]).tolist()))
+
+
 @kernel(inline="always")
 def _place(box: np.ndarray, other: np.ndarray) -> tuple[float, float]:
     """Return how far along and below a box's centre another's is."""
@@ -42,18 +53,17 @@ def _place(box: np.ndarray, other: np.ndarray) -> tuple[float, float]:
 
 
 @kernel
-def join(boxes: np.ndarray) -> np.ndarray:
-    """Return (n, 6) boxes, given best first, with the pieces and repeats of each number made one."""
-    joined, weights, count = np.empty_like(boxes), np.empty(len(boxes)), 0
+def _join(boxes: np.ndarray) -> np.ndarray:
+    kept, weights, count = np.empty_like(boxes), np.empty(len(boxes)), 0
     for box in boxes:
         weight = box[5] ** 4 * min(box[2] / box[3], 4)
         for index in range(count):
-            first = joined[index]
+            first = kept[index]
             if abs(box[0] - first[0]) + abs(box[1] - first[1]) > box[2] + first[2] + 2 * first[3]:
                 continue
             along, down = _place(first, box)
             in_line = abs(down) < 0.42 * first[3] and math.cos(box[4] - first[4]) > 0.85
-            # A display's 1 or 7 leaves a gap in its number, and whether that parts two is for the reader to say.
+            # A display's 1 or 7 leaves a gap. Whether that parts two numbers is for the reader to say.
             is_even = abs(down) < 0.25 * first[3] and 0.75 < box[3] / first[3] < 1.33
             gap = WIDEST_GAP if is_even and max(box[2], first[2]) > 1.5 * first[3] else 0.15
             touching = abs(along) < (box[2] + first[2]) / 2 + gap * first[3]
@@ -74,9 +84,9 @@ def join(boxes: np.ndarray) -> np.ndarray:
                 weights[index] += weight
                 break
         else:
-            joined[count], weights[count] = box, weight
+            kept[count], weights[count] = box, weight
             count += 1
-    return joined[:count]
+    return kept[:count]
 
 
 @kernel

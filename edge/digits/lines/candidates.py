@@ -115,7 +115,7 @@ def _beats(one: Candidate, other: Candidate) -> bool:
     if (
         a.height > SAME_SIZE * b.height
     ):  # a stroke of a digit, or else a number on a plate that looks like one
-        return one.confidence > 0.6 * other.confidence or (
+        return one.confidence > (1 if count < other_count else 0.6) * other.confidence or (
             count > 2 and a.score > CONVINCED and other_count < 3
         )
     if count > other_count and a.length > b.length + 0.4 * a.height and math.cos(a.angle - b.angle) > 0.9:

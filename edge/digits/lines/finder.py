@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from edge.digits.lines.boxes import Box, join
+from edge.digits.lines.boxes import Box, joined
 from edge.digits.lines.inputs import CELL, finder_canvas, finder_input
 from edge.digits.lines.network import Network
 from edge.digits.lines.patches import Patch, busy_patches, packed
@@ -61,8 +61,7 @@ class Finder:
                     found.append(boxes)
         boxes = np.concatenate(found)
         boxes[:, :2] -= 0.5
-        joined = map(Box._make, join(boxes[np.argsort(-boxes[:, 5])]).tolist())
-        return [box for box in joined if self.allows(box.angle)]
+        return [box for box in joined(boxes) if self.allows(box.angle)]
 
     def allows(self, angle: float) -> bool:
         return abs(wrap_angle(math.degrees(angle) - self._middle)) <= self._spread + SLACK
@@ -111,7 +110,7 @@ def _boxes(output: np.ndarray, top: int, left: int, rows: int, columns: int) -> 
     queue, cells = np.empty((len(seeds), 2), np.int64), np.empty((len(seeds), 8))
     boxes, count = np.empty((len(seeds), 6)), 0
     for seed in seeds:
-        row, column = divmod(seed, columns + 2)
+        row, column = divmod(int(seed), columns + 2)
         if not waiting[row, column]:
             continue
         waiting[row, column] = False

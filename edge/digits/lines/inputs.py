@@ -6,6 +6,7 @@ would cost as much as all the others together.
 
 import cv2
 import numpy as np
+from numba import float32
 
 from edge.kernels import kernel
 
@@ -51,7 +52,7 @@ def _blocks(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             blocks[first + x % CELL, y // CELL, whole] = line[min(x, width - 1)]
         mean = means[y // CELL]
         for x in range(columns):
-            mean[x] += (a[x] + b[x] + c[x] + d[x]) * np.float32(1 / CELL**2)
+            mean[x] += (a[x] + b[x] + c[x] + d[x]) * float32(1 / CELL**2)
     return blocks, means
 
 
@@ -63,16 +64,16 @@ def _subtract(blocks: np.ndarray, means: np.ndarray) -> np.ndarray:
     for plane in blocks.reshape(len(blocks), -1):
         for index in range(plane.size):
             plane[index] -= mean[index]
-            contrast[index] += abs(plane[index]) * np.float32(1 / CELL**2)
+            contrast[index] += abs(plane[index]) * float32(1 / CELL**2)
     return contrast.reshape(means.shape)
 
 
 @kernel
 def _stretch(blocks: np.ndarray, contrast: np.ndarray) -> np.ndarray:
-    gain = np.float32(0.6) / (contrast.ravel() + np.float32(QUIET))
+    gain = float32(0.6) / (contrast.ravel() + float32(QUIET))
     for plane in blocks.reshape(len(blocks), -1):
         for index in range(plane.size):
-            plane[index] = min(max(plane[index] * gain[index], np.float32(-LIMIT)), np.float32(LIMIT))
+            plane[index] = min(max(plane[index] * gain[index], float32(-LIMIT)), float32(LIMIT))
     return blocks
 
 
@@ -95,18 +96,18 @@ def reader_input(strip: np.ndarray) -> np.ndarray:
     _level(planes[0])
     _level(planes[1])
     # Contrast is taken from steps, of which digits have many and a bright bezel has one.
-    steps = skew = np.float32(0)
+    steps = skew = float32(0)
     for y in range(CORE_TOP, CORE_BOTTOM):
         line = planes[0, y]
         for x in range(width - 3):
             steps += abs(line[x + 3] - line[x])
-    gain = np.float32(1 / (1.4 * steps / (width * (CORE_BOTTOM - CORE_TOP)) + 1))
+    gain = float32(1 / (1.4 * steps / (width * (CORE_BOTTOM - CORE_TOP)) + 1))
     for y in range(CORE_TOP, CORE_BOTTOM):
         line = planes[0, y]
         for x in range(width):
             level = line[x] * gain
-            skew += level * level * level if abs(level) < LIMIT else np.float32(0)
-    gains, limit = (gain if skew >= 0 else -gain, gain), np.float32(LIMIT)
+            skew += level * level * level if abs(level) < LIMIT else float32(0)
+    gains, limit = (gain if skew >= 0 else -gain, gain), float32(LIMIT)
     blocks = np.empty((8, height // 2, width // 2), np.float32)
     for channel in range(2):
         for y in range(height):
@@ -121,14 +122,14 @@ def reader_input(strip: np.ndarray) -> np.ndarray:
 @kernel
 def _ink_colour(strip: np.ndarray) -> tuple[float, float, float]:
     """Return the unit mix of blue, green and red along which the strip changes most."""
-    bb = bg = br = gg = gr = rr = np.float32(0)
+    bb = bg = br = gg = gr = rr = float32(0)
     for y in range(CORE_TOP, CORE_BOTTOM, 2):
         for x in range(strip.shape[1] - 2):
-            b = np.float32(strip[y, x + 2, 0]) - np.float32(strip[y, x, 0])
-            g = np.float32(strip[y, x + 2, 1]) - np.float32(strip[y, x, 1])
-            r = np.float32(strip[y, x + 2, 2]) - np.float32(strip[y, x, 2])
+            b = float32(strip[y, x + 2, 0]) - float32(strip[y, x, 0])
+            g = float32(strip[y, x + 2, 1]) - float32(strip[y, x, 1])
+            r = float32(strip[y, x + 2, 2]) - float32(strip[y, x, 2])
             bb, bg, br, gg, gr, rr = bb + b * b, bg + b * g, br + b * r, gg + g * g, gr + g * r, rr + r * r
-    b = g = r = np.float32(0.577)
+    b = g = r = float32(0.577)
     for _ in range(4):  # power iteration; adding the vector itself makes a flat strip come out grey
         b, g, r = b + bb * b + bg * g + br * r, g + bg * b + gg * g + gr * r, r + br * b + gr * g + rr * r
         length = np.sqrt(b * b + g * g + r * r)

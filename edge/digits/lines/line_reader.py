@@ -83,7 +83,7 @@ class LineReader:
             ).tolist()
             lines.append(
                 [
-                    Mark(ALPHABET[int(mark[0])], *mark[1:5], mark[5:])
+                    Mark._make((ALPHABET[int(mark[0])], *mark[1:5], mark[5:]))
                     for mark in sorted(marks, key=lambda mark: mark[2])
                 ]
             )

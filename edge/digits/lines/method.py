@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.digits.glyphs.edge_templates import load_templates
 from edge.digits.glyphs.method import GlyphMethod
-from edge.digits.lines.boxes import Box
+from edge.digits.lines.boxes import Box, is_lone, joined
 from edge.digits.lines.candidates import Candidate, unrivalled
 from edge.digits.lines.finder import Finder
 from edge.digits.lines.line_reader import LineReader, Strip
@@ -23,7 +23,6 @@ from edge.results import Digit, Range, Reading, wrap_angle
 LEAST_CONFIDENCE = 0.55
 MOST_LOOKS = 4
 SURE_OF_PLACE = 0.7  # the boxes within a number of this confidence need not be read
-EXACT_ANGLES = 4  # the tallest numbers; the other lone digits keep the finder's rougher angle
 CROP_SHARE, CROP_SCORE = 0.72, 0.5  # of a tight crop's height that its digits are taken to fill
 CROP_SHAPE = 1.9  # a picture this many times as wide as high may be a tight crop
 
@@ -34,15 +33,14 @@ class AutoMethod:
     ) -> None:
         """`templates` can be turned off, to measure what they add."""
         self._finder, self._reader, self._explain = Finder(angles), LineReader(), explain
-        self._opinion = SecondOpinion(load_templates(digits)) if templates else None
+        self._opinion = SecondOpinion(load_templates(digits), angles) if templates else None
         self._taught = GlyphMethod("edge", angles, digits, explain) if digits else None
 
     def read(self, picture: np.ndarray, single: bool, number_format: NumberFormat) -> list[Reading]:
         pyramid = Pyramid(picture)
         found = self.candidates(pyramid, single, number_format)
         found = [candidate for candidate in found if candidate.confidence >= LEAST_CONFIDENCE]
-        found.sort(key=lambda candidate: -candidate.best.box.height)
-        readings = [self._reading(pyramid, one, place < EXACT_ANGLES) for place, one in enumerate(found)]
+        readings = [self._reading(candidate) for candidate in found]
         if self._taught:
             readings = with_taught(readings, self._taught.read_with_fit(picture, single))
         return readings
@@ -50,6 +48,8 @@ class AutoMethod:
     def candidates(self, pyramid: Pyramid, single: bool, number_format: NumberFormat) -> list[Candidate]:
         boxes = self._finder.find(pyramid)
         first, nested = worth_reading(boxes)
+        if self._opinion and any(map(is_lone, first)):
+            first = joined(self._opinion.upright(pyramid, first))
         found = self._examined(pyramid, first, number_format)
         read = [one.best.box for one in found if one.confidence > SURE_OF_PLACE]
         found += self._examined(pyramid, outside(nested + second_chances(boxes, read), read), number_format)
@@ -98,15 +98,8 @@ class AutoMethod:
             seen.append([Sighting.of(spelling, strip) for spelling in inside])
         return seen
 
-    def _reading(self, pyramid: Pyramid, candidate: Candidate, exact_angle: bool) -> Reading:
+    def _reading(self, candidate: Candidate) -> Reading:
         spelling, strip, box = candidate.best.spelling, candidate.best.strip.box, candidate.best.box
-        marks = spelling.digits
-        if (
-            self._opinion and exact_angle and len(spelling.marks) == 1
-        ):  # a lone digit has no line to take its angle from
-            [verdict] = self._opinion.verdicts(pyramid, strip, marks, [])
-            if verdict and str(verdict.digit) == spelling.text:
-                box = box._replace(angle=strip.angle + math.radians(verdict.angle))
         digits = tuple(
             Digit(
                 int(mark.label),
@@ -114,7 +107,7 @@ class AutoMethod:
                 *strip.point(mark.along, mark.down),
                 tuple(mark.odds[:10]) if self._explain else None,
             )
-            for mark in marks
+            for mark in spelling.digits
         )
         # On wheels a digit between two others has counted as read, which it is not until a field resolves it.
         confidence = min(candidate.confidence, *(0.5 + digit.confidence / 2 for digit in digits))

@@ -89,7 +89,7 @@ def packed(shapes: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], tuple[
 
 @kernel
 def _packed(sizes: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
-    """Drop each piece, tallest first, where it lies highest. Of a few widths, keep the one with least area."""
+    """Drop each piece, tallest first, where it lies highest. Of a few widths, keep the best."""
     best, best_size = np.empty_like(sizes), (2**30, 2**30)
     least = max(sizes[:, 1].max(), int(0.7 * np.sqrt((sizes[:, 0] * sizes[:, 1]).sum())))
     for width in (least, least * 5 // 4, least * 3 // 2 + GAP):

@@ -19,7 +19,7 @@ class Pyramid:
             self.levels.append(picture)
 
     def cut(self, box: Box, zoom: tuple[float, float], size: tuple[int, int]) -> np.ndarray:
-        """Return a BGR picture of `size` around a box's centre, upright, enlarged by `zoom` along and across."""
+        """Return a BGR picture of `size` around a box's centre, upright, with a `zoom` along and across."""
         # The level from which at most 1.6 pixels go into one, so that no thin stroke falls between samples.
         level = min(max(math.ceil(-math.log2(min(zoom) * 1.6)), 0), len(self.levels) - 1)
         left, top = box.point((1 - size[0]) / 2 / zoom[0], (1 - size[1]) / 2 / zoom[1])

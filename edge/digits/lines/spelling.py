@@ -118,7 +118,7 @@ def _spell_word(word: list[Mark], doubt: float, number_format: NumberFormat) -> 
         neighbours += runs[index + 1][1][:1] if index + 1 < len(runs) else []
         probability *= math.prod(mark.odds[LETTER] for mark in neighbours)
         in_word = len(runs) > 2 or (index > 0 and not before and len(text) <= LONGEST_CODE and text.isdigit())
-        garbled = any(a in PUNCTUATION and b in PUNCTUATION for a, b in zip(text[1:], text[2:], strict=False))
+        garbled = any(a in PUNCTUATION and b in PUNCTUATION for a, b in pairwise(text[1:]))
         # A point before a letter has lost its digit to that letter.
         lost = any(mark.label == SMUDGE for mark in seen) or (seen[-1].label == "." and index + 1 < len(runs))
         glyphs = [mark.along for mark in seen if mark.label not in PUNCTUATION]

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from edge.digits.lines.boxes import Box, overlaps
+from edge.digits.lines.boxes import Box, is_lone, overlaps
 
 SMALL = 19  # px; at this height the finder cannot tell words and textures from numbers
-LONE = 1.3  # heights; a shorter box holds one digit, which gives the finder less to go on
-# The least score, for a lone digit and for a longer number.
+# The least score, for a lone digit, which gives the finder less to go on, and for a longer number.
 LEAST_SCORES, LEAST_SMALL_SCORES = (0.55, 0.8), (0.75, 0.88)
 LAST_RESORT = 0.5
 ALIKE = 0.65  # the ratio of two heights
@@ -14,10 +13,7 @@ NESTED = 0.75  # a box that is at most this share of another's height, or half i
 
 
 def _is_likely(box: Box) -> bool:
-    return (
-        box.score
-        >= (LEAST_SMALL_SCORES if box.height < SMALL else LEAST_SCORES)[box.length > LONE * box.height]
-    )
+    return box.score >= (LEAST_SMALL_SCORES if box.height < SMALL else LEAST_SCORES)[not is_lone(box)]
 
 
 def worth_reading(boxes: list[Box]) -> tuple[list[Box], list[Box]]:
@@ -25,10 +21,9 @@ def worth_reading(boxes: list[Box]) -> tuple[list[Box], list[Box]]:
     likely, nested = list(filter(_is_likely, boxes)), set()
     for pair in overlaps(np.array(likely)) if len(likely) > 1 else ():
         small, large = sorted(pair, key=lambda place: likely[place].length * likely[place].height)
-        if (
-            likely[small].height < NESTED * likely[large].height
-            or 2 * likely[small].length < likely[large].length
-        ):
+        part, whole = likely[small], likely[large]
+        is_smaller = part.height < NESTED * whole.height or 2 * part.length < whole.length
+        if is_smaller and (is_lone(part) or not is_lone(whole)):
             nested.add(small)
     return [box for place, box in enumerate(likely) if place not in nested], [
         likely[place] for place in sorted(nested)
@@ -36,10 +31,10 @@ def worth_reading(boxes: list[Box]) -> tuple[list[Box], list[Box]]:
 
 
 def second_chances(boxes: list[Box], read: list[Box]) -> list[Box]:
-    """Return the unlikely boxes to try: those like a number that was read, or with none read, the best few."""
+    """Return the unlikely boxes to try: those like a lone digit that was read, or else the best few."""
     rest = [box for box in boxes if not _is_likely(box)]
     if read:
-        lone = [box.height for box in read if box.length < LONE * box.height]
+        lone = [box.height for box in read if is_lone(box)]
         return [
             box
             for box in rest

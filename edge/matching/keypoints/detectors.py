@@ -36,10 +36,10 @@ def _by_opencv(grey: np.ndarray, detector: str) -> tuple[np.ndarray, np.ndarray]
     else:
         finder = cv2.ORB.create(MOST_POINTS)
     points, raw = finder.detectAndCompute(grey, None) if min(grey.shape) > 7 else ((), None)
-    if not points:
+    if raw is None or not points:
         return np.empty((0, 2), np.float32), np.empty((0, LENGTHS[detector]), np.float32)
     if detector == "sift":  # RootSIFT (Arandjelovic and Zisserman, 2012)
         descriptors = np.sqrt(raw / np.maximum(raw.sum(axis=1, keepdims=True), 1))
     else:
-        descriptors = np.where(np.unpackbits(raw, axis=1), 1 / 16, -1 / 16)
+        descriptors = np.where(np.unpackbits(raw.astype(np.uint8), axis=1), 1 / 16, -1 / 16)
     return np.array([point.pt for point in points], np.float32), descriptors.astype(np.float32)

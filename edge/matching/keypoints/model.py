@@ -131,7 +131,7 @@ class KeypointModel(Target):
 
     def _match(self, warp: np.ndarray, score: float) -> Match:
         _, _, width, height = self.taught_region
-        near_centre = np.array([(0, 0), (1, 0), (0, 1)]) + ((width - 1) / 2, (height - 1) / 2)
+        near_centre = np.add([(0, 0), (1, 0), (0, 1)], ((width - 1) / 2, (height - 1) / 2))
         centre, right, below = (complex(*point) for point in _carried(near_centre, warp).tolist())
         turn = (right - centre - 1j * (below - centre)) / 2  # the similarity that is nearest there
         a, b, c, d = ((x, y) for x, y in _carried(template_corners(width, height), warp).tolist())

@@ -29,7 +29,7 @@ def without_noise(keypoints: Keypoints) -> Keypoints:
 
 
 def paired(model: Keypoints, seen: Keypoints) -> np.ndarray:
-    """Return (n, 2, 2) places in the model and the picture. Each instance may pair with the same model point."""
+    """Return (n, 2, 2) places in the model and the picture. A model point may pair with each instance."""
     likeness, rows = seen.descriptors @ model.descriptors.T, np.arange(len(seen.places))
     nearest = likeness.argmax(axis=1)
     best = likeness[rows, nearest]

@@ -124,7 +124,7 @@ def _summit(c: np.ndarray) -> tuple[float, float, float]:
 
 @kernel(inline="always")
 def _haar(sums: np.ndarray, x: float, y: float, half: int) -> tuple[float, float]:
-    """Return the responses of the two wavelets of side 2 * half around the pixel corner nearest to a place."""
+    """Return the responses of the two wavelets of side 2 * half at the nearest pixel corner."""
     column = min(max(int(x + MARGIN + 1), half), sums.shape[1] - 1 - half)
     row = min(max(int(y + MARGIN + 1), half), sums.shape[0] - 1 - half)
     top, middle, bottom = sums[uint64(row - half)], sums[uint64(row)], sums[uint64(row + half)]

@@ -46,7 +46,7 @@ def load_word(_: Any, array: Any, start: Any) -> Any:
     """Return four bytes of a contiguous uint8 array as a uint32. The first is the lowest, on x86 and ARM."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values, stored=ir.IntType(32)), align=1)
+        return builder.load(_address(context, builder, array, values[0], values[1], ir.IntType(32)), align=1)
 
     return types.uint32(array, types.intp), build
 

@@ -116,9 +116,8 @@ def _scan(template: Template, pyramid: Pyramid, plan: Plan, scale: float, signs:
 def _fitted_on_top(template: Template, plan: Plan, layer: Layer, poses: np.ndarray) -> np.ndarray:
     points, faintest = template.top.points, template.top.faintest
     limits = JUDGED_TOLERANCE, COARSE_FIT * plan.min_score, -1.0
-    poses = _thinned(
-        template, *refine(*layer, points, poses, plan.bounds, faintest, 1, 2, *limits), points, CLEAR_LEAD
-    )
+    poses, distances = refine(*layer, points, poses, plan.bounds, faintest, 1, 2, *limits)
+    poses = _thinned(template, poses, distances, points, CLEAR_LEAD)
     lowest, highest, smallest, largest = plan.bounds
     loose = lowest, highest, smallest / WHOLE_SCALE, largest * WHOLE_SCALE
     poses, _ = refine(*layer, points, poses, loose, faintest, 2, 2, *limits)

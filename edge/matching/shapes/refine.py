@@ -35,7 +35,7 @@ NARROWEST_WIDTH = 0.2  # pixels; residuals this small are never taken for outlie
 TRUSTED_FIT = 0.65  # of the score; with fewer of the visible edges in place, a fit has slipped
 SURE_SCORE = 0.88  # no look-alike scores this, so a part that does may be a little bent
 DAMPING = 1e-3  # holds still what the edges do not fix, such as the angle of a circle
-ZERO, HALF, ONE, TWO = (np.float32(number) for number in (0, 0.5, 1, 2))  # or numba would widen to 64 bits
+ZERO, HALF, ONE, TWO = (float32(number) for number in (0, 0.5, 1, 2))  # or numba would widen to 64 bits
 
 Bounds = tuple[float, float, float, float]  # the lowest and highest angle, and scale
 

@@ -85,7 +85,7 @@ def lettered(text: str, dice: Random, hand: bool = False) -> np.ndarray:
 
 
 def worn(ink: np.ndarray, dice: Random, slant: float = 0.0) -> np.ndarray:
-    """Return the ink points of a drawing as a camera shows it: stretched, slanted, blurred, cut at a level."""
+    """Return a drawing's ink points as a camera shows it: stretched, slanted, blurred, cut at a level."""
     ink = cv2.GaussianBlur(np.pad(ink, 5), None, dice.uniform(0.5, 1.8)).astype(np.float32)
     points = ink_points(np.maximum(ink - ink.max() * dice.uniform(0.15, 0.4), 0))
     points[:, 0] = points[:, 0] * dice.uniform(0.82, 1.18) - points[:, 1] * (slant + dice.gauss(0, 0.04))

@@ -94,7 +94,8 @@ class DotFace:
     """Dot-matrix displays, ink-jet codes and dot-peening: a font sampled on a coarse grid."""
 
     # The usual 5x7 digits, a row of five bits to each base-32 character.
-    MATRIX = ("ehjlphe", "4c4444e", "eh1248v", "v2421he", "26aiv22", "vgu11he", "68guhhe", "v124888", "ehhehhe", "ehhf12c")  # fmt: skip
+    MATRIX = ("ehjlphe", "4c4444e", "eh1248v", "v2421he", "26aiv22",
+              "vgu11he", "68guhhe", "v124888", "ehhehhe", "ehhf12c")  # fmt: skip
 
     def __init__(self, dice: Dice, stock: Stock) -> None:
         self._font = dice.choice(dice.choice(stock.print_fonts))

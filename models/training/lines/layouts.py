@@ -90,7 +90,7 @@ def display(dice: Dice, stock: Stock) -> Card:
 
 
 def _add_fittings(dice: Dice, card: Card, left: float) -> None:
-    """Draw what stands beside a display and passes for a 1 or a sign: pins, lamps and the edges of its case."""
+    """Draw what stands beside a display and passes for a 1 or a sign: pins, lamps and edges."""
     for way in dice.sample([-1, 1], dice.randint(1, 2)):
         x = round((left if way < 0 else card.end) + way * dice.uniform(7, 24))
         layer, radius = card.layers[dice.choice([COVER, COVER, INK])], dice.randint(2, 5)

@@ -161,7 +161,7 @@ def paint(
 def light(
     dice: Dice, stock: Stock, picture: np.ndarray, contrast: float, size: float
 ) -> tuple[np.ndarray, float]:
-    """Add reflections, glare, dirt and shadows on the scale of `size` px, but not so much as to hide the ink."""
+    """Add reflections, glare, dirt and shadows on the scale of `size` px, without hiding the ink."""
     height, width, channels = picture.shape
     if dice.chance(0.35):
         reflection = photo_patch(dice, stock, picture.shape, (1, 5))

@@ -139,7 +139,7 @@ def _moved(mark: Mark, warp: np.ndarray) -> Mark:
 
 
 def _end_the_frame(dice: Dice, picture: np.ndarray, subject: list[Mark]) -> tuple[int, int]:
-    """Make the picture end close to the number, as a tight crop does, and return its first and last column."""
+    """Make the picture end close to the number, as a tight crop does, and return its two ends."""
     height, width = picture.shape[:2]
     start = int(np.clip(subject[0].left - dice.triangular(-3, 16, 2), 0, width // 3))
     end = int(np.clip(subject[-1].right + dice.triangular(-3, 16, 2), width * 2 // 3, width))
