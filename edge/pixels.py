@@ -32,8 +32,8 @@ def checked(picture: np.ndarray) -> np.ndarray:
 
 
 def as_grey(picture: np.ndarray) -> np.ndarray:
-    """Return a checked picture as contiguous (h, w) grey."""
-    return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else np.ascontiguousarray(picture)
+    """Return a checked picture as contiguous, writable grey. Kernels would compile anew for any other kind."""
+    return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else np.require(picture, None, "CW")
 
 
 def crop(picture: np.ndarray, region: Region) -> tuple[np.ndarray, int, int]:

@@ -25,7 +25,7 @@ class Layer(NamedTuple):
 class Pyramid:
     def __init__(self, grey: np.ndarray) -> None:
         self.grey = grey
-        self._levels = [_layer(grey, 1.0, 0.0)]
+        self._levels = [Layer(grey, 1.0, 0.0)]
         self._derived: dict[Hashable, Any] = {}
 
     def level(self, number: int) -> Layer:
@@ -34,9 +34,9 @@ class Pyramid:
             pixels, step, origin = self._levels[-1]
             if step == 1 and min(pixels.shape) > 1:
                 # The first halving touches most pixels, and a box is three times as fast as a Gaussian.
-                self._levels.append(_layer(box_halved(pixels), 2.0, 0.5))
+                self._levels.append(Layer(box_halved(pixels), 2.0, 0.5))
             else:
-                self._levels.append(_layer(gaussian_halved(pixels), 2 * step, origin))
+                self._levels.append(Layer(gaussian_halved(pixels), 2 * step, origin))
         return self._levels[number]
 
     def shrunk(self, step: float) -> Layer:
@@ -49,17 +49,10 @@ class Pyramid:
         warp = np.array(((1 / ratio, 0, 0.5 / ratio - 0.5), (0, 1 / ratio, 0.5 / ratio - 0.5)))
         size = round(pixels.shape[1] * ratio), round(pixels.shape[0] * ratio)
         resized = cv2.warpAffine(pixels, warp, size, None, BACKWARDS, cv2.BORDER_REPLICATE)
-        return _layer(resized, step, origin + (step - source_step) / 2)
+        return Layer(resized, step, origin + (step - source_step) / 2)
 
     def shared(self, key: Hashable, derive: Callable[[], Result]) -> Result:
         """Return something derived from this picture, which only the first to ask for it computes."""
         if key not in self._derived:
             self._derived[key] = derive()
         return self._derived[key]
-
-
-def _layer(pixels: np.ndarray, step: float, origin: float) -> Layer:
-    # Frames in shared memory are read-only, and numba would compile each kernel once for either kind.
-    view = pixels.view()
-    view.setflags(write=False)
-    return Layer(view, step, origin)

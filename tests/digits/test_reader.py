@@ -44,7 +44,7 @@ def test_digits_may_be_tiny_or_fill_the_frame(method, height):
     ]
 
 
-@BOTH
+@BOTH  # a row of ones alone is too little proof for `edge`
 @given(number=st.integers(200, 99999), angle=st.floats(-42, 42), height=st.integers(24, 70))
 def test_a_turned_number_comes_with_its_angle_and_place(method, number, angle, height):
     [reading] = reader(method).read(printed(str(number), height, angle=angle))

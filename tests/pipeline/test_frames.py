@@ -1,5 +1,8 @@
 """The whole pipeline, with the real reader, over time."""
 
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -138,3 +141,30 @@ def test_wheels(positions, red, text):
         )
         == text
     )
+
+
+WARM_UP = """
+import gc
+from numba.core.dispatcher import Dispatcher
+from camera.demo import DemoScene
+from edge.pipeline.frame import Pipeline
+from edge.settings import CameraSettings
+
+def loaded():
+    return {(one.__name__, kinds) for one in gc.get_objects() if issubclass(type(one), Dispatcher)
+            for kinds in one.signatures}
+
+for method in ("auto", "edge"):
+    pipeline = Pipeline(CameraSettings(method=method))
+    pipeline.warm_up()
+    before, frame = loaded(), DemoScene().picture(0)
+    grey = frame[..., 1].copy()
+    grey.flags.writeable = False
+    for picture in (frame, frame[::2, ::3], grey, grey[80:220], grey[110:190, 200:260], grey * 0):
+        pipeline.process(picture)
+    assert loaded() == before != set(), loaded() - before
+"""
+
+
+def test_no_frame_waits_for_a_kernel_after_the_warm_up():
+    subprocess.run([sys.executable, "-c", WARM_UP], check=True)

@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from edge.digits.lines.boxes import Box, joined
+from edge.digits.lines.boxes import Box, is_lone, joined
 from edge.digits.lines.inputs import CELL, finder_canvas, finder_input
 from edge.digits.lines.network import Network
 from edge.digits.lines.patches import Patch, busy_patches, packed
@@ -21,12 +21,14 @@ from edge.results import Range, wrap_angle
 USUAL_HEIGHT = 13  # the network gives the logarithm of a height over this
 ON_NUMBER = 0.25  # the probability from which a cell belongs to a box
 LEAST_SCORE = 0.3  # of a box's best cell
-SMALL_PICTURE = 20_000  # pixels. Larger ones start at half size, where 12 px digits are still found
+SMALL_PICTURE = 40_000  # pixels. Larger ones start at half size, where 12 px digits are still found
 REACH = 50  # degrees either way that the network knows; quarter turns of the picture give the rest
 SLACK = 15  # degrees by which a box may lie outside the range asked for: a lone digit's angle is rough
 # A number is seen on two levels, and where it is small anything looks like one. So only the finest level
 # answers for less than this many of its pixels.
 LEAST_HEIGHT = 9.5
+SLANTING = 0.4  # the sine of twice the angle: 12 degrees from level or upright
+REFOUND_HEIGHT = 16  # px
 RUN_PIXELS = 400_000  # patches share a run of the network up to this size
 
 
@@ -62,6 +64,36 @@ class Finder:
         boxes = np.concatenate(found)
         boxes[:, :2] -= 0.5
         return [box for box in joined(boxes) if self.allows(box.angle)]
+
+    def refound(self, pyramid: Pyramid, boxes: list[Box]) -> list[Box]:
+        """Find each slanting number again in a level cut, where its ends and its height come out better."""
+        slanting = [box for box in boxes if not is_lone(box) and abs(math.sin(2 * box.angle)) > SLANTING]
+        if not slanting:
+            return boxes
+        zooms = [REFOUND_HEIGHT / box.height for box in slanting]
+        sizes = [
+            (round(box.length * zoom) + 8 * REFOUND_HEIGHT, 3 * REFOUND_HEIGHT)
+            for box, zoom in zip(slanting, zooms, strict=True)
+        ]
+        cuts = [
+            as_grey(pyramid.cut(box, (zoom, zoom), size))
+            for box, zoom, size in zip(slanting, zooms, sizes, strict=True)
+        ]
+        better = {}
+        for box, zoom, size, found in zip(slanting, zooms, sizes, self._boxes_in(cuts), strict=True):
+            found[:, :2] -= (size[0] - 1) / 2, (size[1] - 1) / 2
+            found[:, :4] /= zoom
+            same = [
+                one
+                for one in joined(found)
+                if abs(one.y) < box.height / 2 and abs(one.x) < (box.length + one.length) / 2
+            ]
+            if same:
+                one = same[0]
+                better[box] = Box(
+                    *box.point(one.x, one.y), one.length, one.height, box.angle + one.angle, one.score
+                )
+        return [better.get(box, box) for box in boxes]
 
     def allows(self, angle: float) -> bool:
         return abs(wrap_angle(math.degrees(angle) - self._middle)) <= self._spread + SLACK

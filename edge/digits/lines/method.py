@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.digits.glyphs.edge_templates import load_templates
 from edge.digits.glyphs.method import GlyphMethod
-from edge.digits.lines.boxes import Box, is_lone, joined
+from edge.digits.lines.boxes import Box, joined
 from edge.digits.lines.candidates import Candidate, unrivalled
 from edge.digits.lines.finder import Finder
 from edge.digits.lines.line_reader import LineReader, Strip
@@ -48,8 +48,8 @@ class AutoMethod:
     def candidates(self, pyramid: Pyramid, single: bool, number_format: NumberFormat) -> list[Candidate]:
         boxes = self._finder.find(pyramid)
         first, nested = worth_reading(boxes)
-        if self._opinion and any(map(is_lone, first)):
-            first = joined(self._opinion.upright(pyramid, first))
+        first = self._finder.refound(pyramid, first)
+        first = joined(self._opinion.upright(pyramid, first) if self._opinion else first)
         found = self._examined(pyramid, first, number_format)
         read = [one.best.box for one in found if one.confidence > SURE_OF_PLACE]
         found += self._examined(pyramid, outside(nested + second_chances(boxes, read), read), number_format)

@@ -30,7 +30,7 @@ def busy_patches(grey: np.ndarray, level: int) -> list[Patch]:
     bends = _bends(grey)
     quiet = np.partition(bends.ravel(), bends.size // 4)[bends.size // 4]
     busy = cv2.dilate((bends > min(max(OVER_NOISE * quiet, FAINTEST), ALWAYS)).view(np.uint8), SURROUND)
-    boxes = cv2.connectedComponentsWithStats(busy, connectivity=4)[2][1:, :4]
+    boxes = cv2.connectedComponentsWithStats(busy, connectivity=4)[2][1:]
     return [
         Patch(level, left, top, np.ascontiguousarray(grey[top:bottom, left:right]))
         for left, top, right, bottom in (_merged(boxes) * TILE).tolist()
@@ -62,7 +62,7 @@ def _bends(grey: np.ndarray) -> np.ndarray:
 
 @kernel
 def _merged(boxes: np.ndarray) -> np.ndarray:
-    """Return left, top, right and bottom of (n, 4) x, y, w, h boxes, joining those that cost less as one."""
+    """Return left, top, right and bottom of (n, 5) x, y, w, h and area, joining those that cost less as one."""
     merged, count = np.empty((len(boxes), 4), np.int64), 0
     for box in boxes:
         left, top, right, bottom = box[0], box[1], box[0] + box[2], box[1] + box[3]

@@ -14,7 +14,7 @@ POINT, COMMA, LETTER = (ALPHABET.index(label) for label in ".," + LETTERS)
 # Two digits whose centres are this many heights apart, and usual steps, are not one number.
 FAR, FAR_STEPS = 2.3, 1.8
 IN_STEP, ONE_SHIFT = 1.35, 0.25  # of the usual pitch; a printed space makes it 1.5
-HOLE, FAR_SMUDGE = 1.75, 1.5  # in steps from digit to digit
+HOLE, FAR_SMUDGE = 1.75, 1.25  # in steps from digit to digit
 WORTH_A_LOOK = 0.2  # of presence: small digits beside large ones are faint until they are cut out alone
 SPACING_DOUBT = 0.5  # spacing is a matter of degree, so doubt about it counts for less than about a digit
 LONGEST_CODE = 3  # digits that, after a letter, are part of a word: L055 is LOSS
@@ -145,8 +145,9 @@ def _without_far_smudges(run: list[Mark]) -> list[Mark]:
     if len(places) < 2:
         return run
     reach = FAR_SMUDGE * max(after - before for before, after in pairwise(places))
+    marked = [mark.along for mark in run if mark.presence > 0.5 and mark.label != SMUDGE]  # points too
     return [
-        mark for mark in run if mark.label != SMUDGE or places[0] - reach < mark.along < places[-1] + reach
+        mark for mark in run if mark.label != SMUDGE or marked[0] - reach < mark.along < marked[-1] + reach
     ]
 
 
