@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
 
 # Sums may be reordered, which lets them vectorise; NaN and infinity keep their meaning.
 FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
@@ -40,6 +41,23 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 
 # For a kernel that allocates no array and is called often by another: it skips counting references.
 leaf_kernel = kernel(_nrt=False)
+
+
+class _CompilationListener(event.Listener):
+    """numba tells its listeners of a real compilation, and not of a load from the cache."""
+
+    def __init__(self, notify: Callable[[], None]) -> None:
+        self._notify = notify
+
+    def on_start(self, _: object) -> None:
+        self._notify()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+def when_compiling(notify: Callable[[], None]) -> None:
+    event.register("numba:compile", _CompilationListener(notify))
 
 
 def _private_folder() -> Path:

@@ -32,7 +32,7 @@ def checked(picture: np.ndarray) -> np.ndarray:
 
 
 def as_grey(picture: np.ndarray) -> np.ndarray:
-    """Return a checked picture as contiguous, writable grey. Kernels would compile anew for any other kind."""
+    """Return a checked picture as contiguous, writable grey. Any other kind would compile kernels anew."""
     return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else np.require(picture, None, "CW")
 
 

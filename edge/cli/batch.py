@@ -11,8 +11,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -67,8 +68,7 @@ def add_batch_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def use_one_thread_a_frame() -> None:
-    """Stop the libraries from starting thread pools of their own. Call it before NumPy is imported."""
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    """Stop OpenCV from starting a thread pool of its own."""
     import cv2
 
     cv2.setNumThreads(1)
@@ -111,7 +111,7 @@ def run_batch(
         for shot, result in crew.work_on(_shots(args.paths, fps, rotate, report, expect), lambda: bar.total):
             bar.update()
             try:
-                found, ms = result.result()
+                found, ms = result()
             except InputError as error:
                 report(f"{shot.path}: {error}")
                 continue
@@ -165,13 +165,16 @@ class _Crew:
 
     def work_on(
         self, shots: Iterator[Shot], expected: Callable[[], float | None]
-    ) -> Iterator[tuple[Shot, Future[tuple[Findings, float]]]]:
-        """Yield each shot in order, with its result to wait for."""
-        pending: deque[tuple[Shot, Future[tuple[Findings, float]]]] = deque()
+    ) -> Iterator[tuple[Shot, Callable[[], tuple[Findings, float]]]]:
+        """Yield each shot in order, with a call that gives its result."""
+        pending: deque[tuple[Shot, Callable[[], tuple[Findings, float]]]] = deque()
         with ThreadPoolExecutor(self._threads) as pool:
             for shot in shots:
-                pending.append((shot, pool.submit(self._timed, shot)))
-                if len(pending) >= min(self._threads, (expected() or 0) / FRAMES_WORTH_A_THREAD):
+                threads = min(self._threads, (expected() or 0) / FRAMES_WORTH_A_THREAD)
+                # Handing a frame to another thread takes as long as finding a shape in it.
+                work = pool.submit(self._timed, shot).result if threads > 1 else partial(self._timed, shot)
+                pending.append((shot, work))
+                while pending and len(pending) >= threads:
                     yield pending.popleft()
             yield from pending
 

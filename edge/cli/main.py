@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import sys
+from functools import cache
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -25,6 +26,7 @@ COMMANDS = {
     "reset": "forget a field's last good value",
     "doctor": "list cameras, compile the kernels and measure this machine",
 }
+COMPILING = ("read", "find", "teach", "evaluate")  # the service says it for itself
 
 
 class Parser(argparse.ArgumentParser):
@@ -49,14 +51,25 @@ def parse(words: list[str]) -> argparse.Namespace:
         if name == words[0]:  # importing the others would only slow the start
             module = import_module(f"edge.cli.{name}")
             module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            command.set_defaults(run=module.run, command=name)
     return parser.parse_args(words)
 
 
+def _explain_the_wait() -> None:
+    from edge.kernels import when_compiling
+
+    when_compiling(
+        cache(lambda: logging.info("compiling the kernels for this machine; only the first run does that"))
+    )
+
+
 def main(words: list[str] | None = None) -> int:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy is imported: frames are what runs in parallel
     logging.basicConfig(level=logging.INFO, format="edge-digits: %(message)s")
     try:
         args = parse(sys.argv[1:] if words is None else words)
+        if sys.stderr.isatty() and args.command in COMPILING:
+            _explain_the_wait()
         return args.run(args)
     except (InputError, SourceError) as error:
         logging.error("%s", error)

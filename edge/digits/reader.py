@@ -72,13 +72,12 @@ class Reader:
         return [self._placed(reading, left, top) for reading in in_reading_order(readings)]
 
     def _placed(self, reading: Reading, left: int, top: int) -> Reading:
+        value = parse_value(reading.text, self._decimal_mark)
+        if left == top == 0:
+            return replace(reading, value=value)
         a, b, c, d = ((x + left, y + top) for x, y in reading.quad)
-        return replace(
-            reading,
-            value=parse_value(reading.text, self._decimal_mark),
-            quad=(a, b, c, d),
-            digits=tuple(replace(digit, x=digit.x + left, y=digit.y + top) for digit in reading.digits),
-        )
+        digits = tuple(replace(digit, x=digit.x + left, y=digit.y + top) for digit in reading.digits)
+        return replace(reading, value=value, quad=(a, b, c, d), digits=digits)
 
 
 def _prominence(reading: Reading, number_format: NumberFormat) -> tuple[bool, float]:
@@ -90,15 +89,14 @@ def in_reading_order(readings: list[Reading]) -> list[Reading]:
     """Sort into rows from the top, and each row from the left, as seen with the numbers upright."""
     if len(readings) < 2:
         return readings
-    quads = np.array([reading.quad for reading in readings])
-    along = (quads[:, 1] - quads[:, 0]).sum(axis=0)
-    along /= np.hypot(*along) or 1
-    centres = quads.mean(axis=1)
-    across, down = centres @ along, centres @ (-along[1], along[0])
-    heights = np.linalg.norm(quads[:, 3] - quads[:, 0], axis=1)
-    row_of, first = {}, int(down.argmin())
-    for index in np.argsort(down):
-        if down[index] - down[first] > max(heights[index], heights[first]) / 2:
+    quads = [[complex(*corner) for corner in reading.quad] for reading in readings]
+    along = sum(quad[1] - quad[0] for quad in quads) or 1
+    centres = [(quad[0] + quad[2]) / 2 * abs(along) / along for quad in quads]
+    heights = [abs(quad[3] - quad[0]) for quad in quads]
+    downwards = sorted(range(len(quads)), key=lambda index: centres[index].imag)
+    places, first = {}, downwards[0]
+    for index in downwards:
+        if centres[index].imag - centres[first].imag > max(heights[index], heights[first]) / 2:
             first = index
-        row_of[index] = down[first]
-    return [readings[index] for index in sorted(row_of, key=lambda index: (row_of[index], across[index]))]
+        places[index] = centres[first].imag, centres[index].real
+    return [readings[index] for index in sorted(places, key=places.__getitem__)]

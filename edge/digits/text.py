@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class NumberFormat:
     wheels: bool = False  # a digit may be half way to the next, which the field resolves from its scores
 
 
+@lru_cache
 def parse_value(text: str, decimal_mark: str | None = None) -> int | float | None:
     """Return the number that the text shows, or None when it is not one or is ambiguous.
 

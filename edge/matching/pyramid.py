@@ -4,12 +4,9 @@ import math
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
-import cv2
 import numpy as np
 
-from edge.matching.halving import box_halved, gaussian_halved
-
-BACKWARDS = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+from edge.matching.shrinking import box_halved, gaussian_halved, resampled
 
 Result = TypeVar("Result")
 
@@ -45,11 +42,7 @@ class Pyramid:
         ratio = source_step / step
         if ratio == 1 or min(pixels.shape) * ratio < 1:
             return Layer(pixels, source_step, origin)
-        # OpenCV's warp is quicker than its resize.
-        warp = np.array(((1 / ratio, 0, 0.5 / ratio - 0.5), (0, 1 / ratio, 0.5 / ratio - 0.5)))
-        size = round(pixels.shape[1] * ratio), round(pixels.shape[0] * ratio)
-        resized = cv2.warpAffine(pixels, warp, size, None, BACKWARDS, cv2.BORDER_REPLICATE)
-        return Layer(resized, step, origin + (step - source_step) / 2)
+        return Layer(resampled(pixels, ratio), step, origin + (step - source_step) / 2)
 
     def shared(self, key: Hashable, derive: Callable[[], Result]) -> Result:
         """Return something derived from this picture, which only the first to ask for it computes."""

@@ -7,11 +7,11 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numba.core import event
 
 from camera.errors import SourceError
 from camera.slots import Slots
 from edge.errors import InputError
+from edge.kernels import when_compiling
 from edge.service.link import Link
 from edge.service.protocol import Compiling, Configure, Done, Failed, Ready
 from edge.settings import CameraSettings
@@ -20,7 +20,7 @@ PREVIEW_QUALITY = 75
 
 
 def run_frames(link: Link, pipeline_entry: str, cameras: tuple[CameraSettings, ...]) -> None:
-    event.register("numba:compile", _CompileNotice(link))
+    when_compiling(lambda: link.send(Compiling()))
     slots = Slots()
     loaded = _attempt(load_pipelines, pipeline_entry, cameras)
     link.send(loaded if isinstance(loaded, Failed) else Ready())
@@ -73,16 +73,3 @@ def _attempt(work: Callable[..., Any], *arguments: Any) -> Done | Failed:
 
 def _jpeg(picture: np.ndarray) -> bytes:
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1].tobytes()
-
-
-class _CompileNotice(event.Listener):
-    """numba tells its listeners of a real compilation, and not of a load from the cache."""
-
-    def __init__(self, link: Link) -> None:
-        self._link = link
-
-    def on_start(self, _: object) -> None:
-        self._link.send(Compiling())
-
-    def on_end(self, _: object) -> None:
-        pass

@@ -19,7 +19,7 @@ NEON = re.compile(
     r"\b(?:f?add|f?sub|f?mul|f?mla|[us](?:mlal|mull|addl|addw|adalp|abd)2?|[us]max)\s+v\d+\.(?:16b|8h|4s)"
 )
 HOT_LOOPS = {
-    "edge.matching.halving": "box_halved gaussian_halved",
+    "edge.matching.shrinking": "box_halved gaussian_halved resampled",
     "edge.matching.shapes.scan": "unit_gradients fill_planes add_planes",
     "edge.matching.shapes.refine": "place_points find_edges fit_pose",
     "edge.digits.lines.inputs": "_subtract _stretch reader_input",

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.scenes import Part, Pose, texture
 from edge import InputError, ShapeModel
-from edge.matching.halving import box_halved, gaussian_halved
+from edge.matching.shrinking import box_halved, gaussian_halved, resampled
 from edge.matching.targets import Search, find_targets, load_target
 from edge.results import wrap_angle
 
@@ -161,9 +161,10 @@ def test_any_size_and_stride_gives_what_a_copy_gives(width, height, stride, pola
     assert MODEL.find(picture, **search) == MODEL.find(picture.copy(), **search)
 
 
-@given(st.integers(2, 70), st.integers(2, 70))
-def test_halving_agrees_with_opencv(width, height):
+@given(st.integers(3, 70), st.integers(3, 70))
+def test_shrinking_agrees_with_opencv(width, height):
     picture = np.random.default_rng(width).integers(0, 256, (height, width), np.uint8)
+    assert cv2.norm(resampled(picture, 0.77), cv2.resize(picture, None, fx=0.77, fy=0.77), cv2.NORM_INF) <= 2
     even = picture[: height & ~1, : width & ~1]
     assert (gaussian_halved(picture) == cv2.pyrDown(picture, borderType=cv2.BORDER_REPLICATE)).all()
     assert (

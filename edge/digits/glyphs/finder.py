@@ -89,9 +89,7 @@ class Finder:
         numbers: list[Number] = []
         taken = np.empty((0, 6))
         for level in reversed(range(len(pyramid))):
-            leads = [
-                lead for dark in (True, False) for lead in self._leads(pyramid[level], level, dark, taken)
-            ]
+            leads = self._leads(pyramid[level], level, taken)
             for lead in sorted(leads, key=lambda lead: -lead.proof):
                 if blobs.is_taken(lead.row.x, lead.row.y, taken):
                     continue
@@ -103,14 +101,19 @@ class Finder:
                             taken = np.vstack((taken, row.box(0.05)))
         return numbers
 
-    def _leads(self, grey: np.ndarray, level: int, dark: bool, taken: np.ndarray) -> Iterator[Lead]:
-        scale = 2**level
+    def _leads(self, grey: np.ndarray, level: int, taken: np.ndarray) -> Iterator[Lead]:
         # Strokes wider than 4 px are met on a coarser level, and the finest is where the time goes.
-        ink = blobs.strokes(grey, dark, 7 if level else 5)
-        table, points, spans = blobs.find_blobs(grey, ink, taken, scale)
-        if not len(table):
-            return
+        for dark in (True, False):
+            found = blobs.find_blobs(grey, blobs.strokes(grey, dark, 7 if level else 5), taken, 2**level)
+            if len(found[0]):
+                yield from self._leads_among(*found, dark, 2**level)
+
+    def _leads_among(
+        self, table: np.ndarray, points: np.ndarray, spans: np.ndarray, dark: bool, scale: int
+    ) -> Iterator[Lead]:
         fits = self._templates.fit(normalise_spans(points, spans, 0.0), self._angles)
+        if (fits.scores.argmax(axis=1) > 9).all():
+            return
         best = np.arange(len(table)), fits.scores[:, :10].argmax(axis=1)
         scores = fits.scores[best]
         is_one = best[1] == 1

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from edge.kernels import kernel
+from edge.matching.shrinking import box_halved
 from edge.results import Point
 
 HEIGHT = 32  # px, of the digits in a strip
@@ -71,9 +72,7 @@ class Row:
 def pyramid_of(grey: np.ndarray, smallest: int) -> list[np.ndarray]:
     levels = [grey]
     while min(levels[-1].shape) >= 2 * smallest:
-        height, width = (side // 2 for side in levels[-1].shape)
-        even = levels[-1][: 2 * height, : 2 * width]
-        levels.append(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA))
+        levels.append(box_halved(levels[-1]))
     return levels
 
 

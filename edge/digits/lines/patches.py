@@ -62,7 +62,7 @@ def _bends(grey: np.ndarray) -> np.ndarray:
 
 @kernel
 def _merged(boxes: np.ndarray) -> np.ndarray:
-    """Return left, top, right and bottom of (n, 5) x, y, w, h and area, joining those that cost less as one."""
+    """Return left, top, right and bottom of (n, 5) x, y, w, h and area. Some cost less when joined."""
     merged, count = np.empty((len(boxes), 4), np.int64), 0
     for box in boxes:
         left, top, right, bottom = box[0], box[1], box[0] + box[2], box[1] + box[3]

@@ -62,8 +62,9 @@ class ShapeModel(Target):
     def warm_up(self, search: Search | None = None) -> None:
         compile_kernels()
         self.template.prepare()
+        noise = np.random.default_rng(0).integers(0, 255, (480, 640), np.uint8)
         for _ in range(2):  # the allocator keeps large blocks only from their second use on
-            self.locate(Pyramid(np.zeros((480, 640), np.uint8)), search or Search(), 0, 0)
+            self.locate(Pyramid(noise), search or Search(), 0, 0)
 
     def locate(self, pyramid: Pyramid, search: Search, left: int, top: int) -> list[Match]:
         _, _, width, height = self.taught_region
@@ -90,4 +91,4 @@ class ShapeModel(Target):
 def compile_kernels() -> None:
     """Compile, or load from the cache, all that teaching and finding a shape needs."""
     square = np.pad(np.full((48, 48), 255, np.uint8), 8)
-    ShapeModel.from_picture(square).find(np.tile(square, (2, 2)))
+    ShapeModel.from_picture(square).find(np.tile(square, (2, 2)), scales=(0.9, 1.1))

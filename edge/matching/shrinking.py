@@ -1,7 +1,7 @@
-"""Halves grey pictures, three times as fast as OpenCV, where that was a third of a whole shape search."""
+"""Shrinks grey pictures, three times as fast as OpenCV, where that was a third of a whole shape search."""
 
 import numpy as np
-from numba import uint8, uint16
+from numba import uint8, uint16, uint32
 
 from edge.kernels import kernel
 
@@ -36,3 +36,25 @@ def gaussian_halved(pixels: np.ndarray) -> np.ndarray:
             sides = uint16(sums[2 * x] + sums[2 * x + 4] + 4 * uint16(sums[2 * x + 1] + sums[2 * x + 3]))
             line[x] = uint8(uint16(sides + 6 * sums[2 * x + 2] + 128) >> 8)
     return halved
+
+
+@kernel
+def resampled(pixels: np.ndarray, ratio: float) -> np.ndarray:
+    """Return the picture at `ratio` times its size, interpolated linearly in 128ths."""
+    height, width = pixels.shape
+    resized = np.empty((round(height * ratio), round(width * ratio)), np.uint8)
+    lefts, rightness = np.empty((2, resized.shape[1]), np.uint32)
+    for x in range(len(lefts)):
+        place = min(max((x + 0.5) / ratio - 0.5, 0), width - 1)
+        lefts[x], rightness[x] = int(place), round((place - int(place)) * 128)
+    blended = np.zeros(width + 1, np.uint16)
+    for y in range(len(resized)):
+        place = min(max((y + 0.5) / ratio - 0.5, 0), height - 1)
+        upper, lower, line = pixels[int(place)], pixels[min(int(place) + 1, height - 1)], resized[y]
+        lowness = uint16(round((place - int(place)) * 128))
+        for x in range(width):
+            blended[x] = uint16(upper[x] * uint16(128 - lowness) + lower[x] * lowness)
+        for x in range(len(line)):
+            left, right = blended[lefts[x]], blended[uint32(lefts[x] + 1)]
+            line[x] = uint8(uint32(left * (128 - rightness[x]) + right * rightness[x] + 8192) >> 14)
+    return resized
