@@ -34,6 +34,8 @@ SHORTFALL = 0.6  # how far the first points may lag, in deviations of a sample o
 NARROWEST_WIDTH = 0.2  # pixels; residuals this small are never taken for outliers
 TRUSTED_FIT = 0.65  # of the score; with fewer of the visible edges in place, a fit has slipped
 SURE_SCORE = 0.88  # no look-alike scores this, so a part that does may be a little bent
+# A whole part keeps this much of its score on the level above: its finest edges may be its own specks.
+COARSER_SHARE = 0.8
 DAMPING = 1e-3  # holds still what the edges do not fix, such as the angle of a circle
 ZERO, HALF, ONE, TWO = (float32(number) for number in (0, 0.5, 1, 2))  # or numba would widen to 64 bits
 
@@ -311,5 +313,7 @@ def refine_each(
                 pose[X], pose[Y] = poses[candidate, X], poses[candidate, Y]
                 pose[ANGLE] = min(max(poses[candidate, ANGLE], bounds[0]), bounds[1])
                 pose[SCALE] = min(max(poses[candidate, SCALE], bounds[2]), bounds[3])
+            if pose[WHOLE] and least_score > 0:
+                pose[SCORE] = max(pose[SCORE], COARSER_SHARE * poses[candidate, SCORE])
             total += (pose[FIT] >= needed or pose[SCORE] >= SURE_SCORE) and pose[SCORE] >= least_score
     return total
