@@ -49,11 +49,15 @@ def main() -> int:
                 with subscribe(service.endpoint):  # never read, so its queue fills
                     due = start + args.minutes * 60 * sample / SAMPLES
                     result = next(one for one in results if time.monotonic() >= due)
-                    memory, descriptors = service.usage()
+                    # Not PSS, which moves whenever another program maps the same libraries.
+                    memory = (
+                        sum(one.memory_info().rss for one in (service.process, *service.children())) / 1e6
+                    )
+                    descriptors = service.usage()[1]
                 rows.append(
                     ((due - start) / 60, result["frame"], result["frame"] / FPS / 60, memory, descriptors)
                 )
-    print_table("Soak", ("minutes", "frames", "minutes of video", "MB PSS", "descriptors"), rows)
+    print_table("Soak", ("minutes", "frames", "minutes of video", "MB RSS", "descriptors"), rows)
     is_flat = rows[-1][3] < MOST_GROWTH * rows[1][3] and rows[-1][4] <= rows[1][4] + 1
     print("\nflat" if is_flat else "\nGROWING")
     return not is_flat

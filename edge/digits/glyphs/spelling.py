@@ -91,7 +91,7 @@ class CutStrip:
         symbol, piece = self.symbol(place, place), self.pieces[place]
         width, height = symbol.right - symbol.left, symbol.height
         if piece[KIND] == columns.POINT:
-            has_tail = height > 1.4 * width and symbol.bottom > MIDDLE + 0.55 * HEIGHT
+            has_tail = height > 1.3 * width and symbol.bottom > MIDDLE + 0.53 * HEIGHT
             symbol.text = "," if has_tail else "."
         elif piece[KIND] != columns.INK:
             symbol.text = ":" if piece[KIND] == columns.COLON else "|"

@@ -61,7 +61,8 @@ def _subtract(blocks: np.ndarray, means: np.ndarray) -> np.ndarray:
     """Take the means off the blocks, in place, and return each block's mean absolute remainder."""
     contrast = np.zeros(means.size, np.float32)
     mean = means.ravel()
-    for plane in blocks.reshape(len(blocks), -1):
+    for channel in range(len(blocks)):  # `for plane in blocks` would be strided, and not vectorise
+        plane = blocks[channel].ravel()
         for index in range(plane.size):
             plane[index] -= mean[index]
             contrast[index] += abs(plane[index]) * float32(1 / CELL**2)
@@ -71,7 +72,8 @@ def _subtract(blocks: np.ndarray, means: np.ndarray) -> np.ndarray:
 @kernel
 def _stretch(blocks: np.ndarray, contrast: np.ndarray) -> np.ndarray:
     gain = float32(0.6) / (contrast.ravel() + float32(QUIET))
-    for plane in blocks.reshape(len(blocks), -1):
+    for channel in range(len(blocks)):
+        plane = blocks[channel].ravel()
         for index in range(plane.size):
             plane[index] = min(max(plane[index] * gain[index], float32(-LIMIT)), float32(LIMIT))
     return blocks
@@ -160,6 +162,6 @@ def _level(plane: np.ndarray) -> None:
         place = min(max((x - 1.5) / 4, 0), len(groups) - 1)
         before, after = medians[int(place)], medians[min(int(place) + 1, len(groups) - 1)]
         shade[x] = before + (after - before) * (place - int(place))
-    for line in plane:
+    for y in range(len(plane)):
         for x in range(width):
-            line[x] -= shade[x]
+            plane[y, x] -= shade[x]

@@ -133,7 +133,8 @@ def find_edges(
     """
     score = total = ZERO
     for n in range(CHUNK):
-        nx, ny = chunk[NX + n], chunk[NY + n]
+        # Every load comes before any choice, as NEON has no masked ones.
+        nx, ny, offset, inside = chunk[NX + n], chunk[NY + n], chunk[DISTANCE + n], chunk[INSIDE + n]
         main, side = (nx, ny) if abs(nx) >= abs(ny) else (ny, nx)
         a1, _ = gradient(chunk, n + CHUNK)
         a2, s2 = gradient(chunk, n + 2 * CHUNK)
@@ -142,11 +143,11 @@ def find_edges(
         a5, s5 = gradient(chunk, n + 5 * CHUNK)
         a6, s6 = gradient(chunk, n + 6 * CHUNK)
         a7, _ = gradient(chunk, n + 7 * CHUNK)
-        beyond = -chunk[DISTANCE + n] / main if main else ZERO  # where the point is, from the strip's middle
+        beyond = -offset / main if main else ZERO  # where the point is, from the strip's middle
         along = a4 + abs(beyond) * ((a5 if beyond > 0 else a3) - a4)
         aside = s4 + abs(beyond) * ((s5 if beyond > 0 else s3) - s4)
         length = math.sqrt(along * along + aside * aside)
-        dot = chunk[INSIDE + n] * (along * main + aside * side) / length if length > faintest else ZERO
+        dot = inside * (along * main + aside * side) / length if length > faintest else ZERO
         dot = dot * sign if sign else abs(dot)
 
         g1, g2, g3 = a1 + blur * (a1 + a2), a2 + blur * (a1 + a3), a3 + blur * (a2 + a4)
@@ -167,10 +168,10 @@ def find_edges(
         # A blurred edge's gradient is a Gaussian, whose logarithm is a parabola.
         lower, upper = rough_log(lower / peak), rough_log(upper / peak)
         length = math.sqrt(along * along + aside * aside)
-        found = (best > ZERO) & (length > faintest) & (chunk[INSIDE + n] > ZERO)
+        found = (best > ZERO) & (length > faintest) & (inside > ZERO)
         found &= abs(along * main + aside * side) > float32(LEAST_COSINE) * length
         found &= abs(upper - lower) < float32(-3) * (lower + upper)
-        distance = chunk[DISTANCE + n] + main * (shift + HALF * (lower - upper) / (lower + upper))
+        distance = offset + main * (shift + HALF * (lower - upper) / (lower + upper))
         chunk[DISTANCE + n], chunk[FOUND + n] = distance if found else ZERO, float32(found)
         score += dot
         total += float32(found)

@@ -15,7 +15,7 @@ from edge.digits.text import NumberFormat
 from models.training.lines.card import numbers
 from models.training.lines.dice import Dice
 from models.training.lines.stock import load_stock
-from models.training.lines.strips import strips
+from models.training.lines.strips import PLAIN, strips
 
 
 def main() -> None:
@@ -27,7 +27,7 @@ def main() -> None:
     cv2.setNumThreads(1)
     dice, method = Dice(1), AutoMethod((-45, 45), None, explain=False)
     evidence, right = [], []
-    for strip in islice(strips(dice, load_stock(args.data, args.work, held_out=True)), args.pictures):
+    for strip in islice(strips(dice, load_stock(args.data, args.work, held_out=True), PLAIN), args.pictures):
         texts = ("".join(mark.label for mark in marks) for marks in numbers(strip.marks))
         truth = {_plain(text) for text in texts if SMUDGE not in text}
         zoom = dice.uniform(1, 2)

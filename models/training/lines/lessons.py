@@ -15,7 +15,7 @@ from models.training.lines import networks
 from models.training.lines.dice import Dice
 from models.training.lines.scenes import CELLS, Scene, scenes
 from models.training.lines.stock import Stock
-from models.training.lines.strips import Strip, strips
+from models.training.lines.strips import PLAIN, Strip, strips
 
 Sample = TypeVar("Sample")
 
@@ -81,9 +81,13 @@ class ReaderLesson:
     example = (1, 8, 16, 64)
 
     def __init__(self, dice: Dice, stock: Stock) -> None:
-        self._dice = dice
+        self._dice, self._stock = dice, stock
         self._deck: Deck[Strip] = Deck(dice, strips(dice, stock))
         self._waiting: list[tuple[Strip, int]] = []
+
+    def ease(self) -> None:
+        """Go on with plain strips, which is what most real ones are."""
+        self._deck = Deck(self._dice, strips(self._dice, self._stock, PLAIN))
 
     def loss(self, network: nn.Module) -> dict[str, torch.Tensor]:
         blocks = np.zeros((self.ROWS, 8, STRIP_HEIGHT // 2, self.WIDTH // 2), np.float32)

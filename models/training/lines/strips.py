@@ -18,6 +18,7 @@ from models.training.lines.things import busy_patch, thing
 
 WIDEST = 256
 LEGIBLE = 0.44  # below this likeness to its ink a strip would only teach the reader to guess
+PLAIN = 0.62  # and from this one it is as clear as most real pictures
 
 
 @dataclass
@@ -26,17 +27,17 @@ class Strip:
     marks: list[Mark]  # in its own pixels
 
 
-def strips(dice: Dice, stock: Stock) -> Iterator[Strip]:
+def strips(dice: Dice, stock: Stock, legible: float = LEGIBLE) -> Iterator[Strip]:
     while True:
         card = make_card(dice, stock)
-        yield from filter(None, (_cut(dice, stock, card) for _ in range(2) if card.lines[0]))
+        yield from filter(None, (_cut(dice, stock, card, legible) for _ in range(2) if card.lines[0]))
         if dice.chance(0.3):
             shape = STRIP_HEIGHT, dice.choice([48, 52, 56, 56, 64, 80]), 3
             patch = busy_patch(dice, stock, shape) if dice.chance(0.6) else thing(dice, stock, shape, 22)
             yield Strip(photograph(dice, patch, dice.spread(8, 50), 1.2), [])
 
 
-def _cut(dice: Dice, stock: Stock, card: Card) -> Strip | None:
+def _cut(dice: Dice, stock: Stock, card: Card, legible: float) -> Strip | None:
     line = [mark for mark in card.lines[0] if mark.label != GAP]
     subject = dice.choice(numbers(card.lines[0]) or [line]) if dice.chance(0.75) else line
     left, right = subject[0].left, subject[-1].right
@@ -99,7 +100,7 @@ def _cut(dice: Dice, stock: Stock, card: Card) -> Strip | None:
     picture, contrast = light(dice, stock, picture, contrast, DIGIT_HEIGHT)
     distant = card.surface in ("sign", "paper") and dice.chance(0.3 if card.surface == "sign" else 0.1)
     picture = photograph(dice, picture, contrast, 2.1 if distant else 1.1 if card.surface == "paper" else 1.4)
-    if card.surface != "stamped" and _likeness(picture, layers[..., INK]) < LEGIBLE:
+    if card.surface != "stamped" and _likeness(picture, layers[..., INK]) < legible:
         return None
     if dice.chance(0.08):
         picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)

@@ -16,9 +16,10 @@ from models.training.lines.stock import load_stock
 from models.training.muon import Muon
 
 LESSONS = {"finder": FinderLesson, "reader": ReaderLesson}
-STEPS = {"finder": 72_000, "reader": 76_000}
+STEPS = {"finder": 72_000, "reader": 84_000}
 WARM_UP = 200
 COOLING = 0.75  # the share of the steps over which the rate falls to nothing
+EASING = 0.9  # of the steps, after which the reader gets plain strips
 SAVE_EVERY = 1000
 
 
@@ -42,6 +43,8 @@ def train(name: str, data: Path, work: Path, steps: int, bfloat16: bool) -> None
     lesson = LESSONS[name](Dice(done), load_stock(data, work))
     totals: Counter[str] = Counter()
     for step in range(done + 1, steps + 1):
+        if isinstance(lesson, ReaderLesson) and step == max(done, round(steps * EASING)) + 1:
+            lesson.ease()
         with torch.autocast("cpu", enabled=bfloat16):
             losses = lesson.loss(network)
         network.zero_grad()
