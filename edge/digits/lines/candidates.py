@@ -16,10 +16,10 @@ CONVINCED = 0.9
 POOR_CUT = 0.3  # the weight of a look at a strip that did not fit its number
 DISSENT = 0.4  # of the doubt that a look leaves, the share that goes to another look's text
 END_SLACK = 0.5  # heights by which the two networks' lengths of one number may differ
-# The log-odds of being right. The weights are of the looks' log-odds, the finder's, being a lone digit, being
-# shorter and longer than the finder's box, sharing that box, and 1.
+# The log-odds of being right. The weights are of the looks' log-odds, the finder's, the logarithm of the
+# number of digits, being shorter than the finder's box, sharing that box, and 1.
 # `python -m models.training.lines.calibrate` fits them on pictures that neither network has learnt from.
-CALIBRATION = (0.9, 0.35, -0.6, -0.5, -0.5, -0.5, -0.2)
+CALIBRATION = (0.76, 0.24, -0.3, -0.3, -0.6, -0.4)
 SAME_SIZE = 1.5  # the ratio of heights up to which two candidates are the same number or parts of it
 UPSIDE_DOWN_COST = 0.1  # 69 upside down is 69, so the more upright reading wins a near tie
 
@@ -64,18 +64,10 @@ class Candidate:
     def evidence(self) -> tuple[float, ...]:
         """What `CALIBRATION` weighs."""
         box, found, count = self.best.box, self.found, len(self.best.spelling.digits)
-        surplus = (box.length - found.length) / max(box.height, found.height)
-        shorter, longer = (min(max(side - END_SLACK, 0), 1.5) for side in (-surplus, surplus))
+        shortfall = min(max((found.length - box.length) / max(box.height, found.height) - END_SLACK, 0), 1.5)
         is_piece = self.is_shared and count > 1
-        return (
-            _log_odds(self.probability),
-            _log_odds(box.score),
-            count == 1,
-            shorter * (not self.is_shared),
-            longer,
-            is_piece,
-            1,
-        )
+        odds = _log_odds(self.probability), _log_odds(box.score)
+        return *odds, math.log(count), shortfall * (not self.is_shared), is_piece, 1
 
     @cached_property
     def confidence(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from edge.digits.lines.alphabet import SMUDGE
+from edge.digits.lines.inputs import STRIP_HEIGHT
 from edge.digits.lines.method import AutoMethod
 from edge.digits.lines.pyramid import Pyramid
 from edge.digits.text import NumberFormat
@@ -28,12 +29,15 @@ def main() -> None:
     dice, method = Dice(1), AutoMethod((-45, 45), None, explain=False)
     evidence, right = [], []
     for strip in islice(strips(dice, load_stock(args.data, args.work, held_out=True), PLAIN), args.pictures):
+        if strip.is_wrongly_cut:
+            continue
         texts = ("".join(mark.label for mark in marks) for marks in numbers(strip.marks))
         truth = {_plain(text) for text in texts if SMUDGE not in text}
         zoom = dice.uniform(1, 2)
         pyramid = Pyramid(cv2.resize(strip.picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
         for candidate in method.candidates(pyramid, False, NumberFormat()):
-            if candidate.probability:
+            is_on_the_line = abs(candidate.best.box.y / zoom - STRIP_HEIGHT / 2) < STRIP_HEIGHT / 4
+            if candidate.probability and is_on_the_line:
                 evidence.append(candidate.evidence)
                 right.append(_plain(candidate.best.spelling.text) in truth)
     model = LogisticRegression(fit_intercept=False).fit(evidence, right)

@@ -25,6 +25,7 @@ PLAIN = 0.62  # and from this one it is as clear as most real pictures
 class Strip:
     picture: np.ndarray  # (32, w, 3) uint8
     marks: list[Mark]  # in its own pixels
+    is_wrongly_cut: bool = False  # it may show digits that the reader is to leave alone
 
 
 def strips(dice: Dice, stock: Stock, legible: float = LEGIBLE) -> Iterator[Strip]:
@@ -107,13 +108,13 @@ def _cut(dice: Dice, stock: Stock, card: Card, legible: float) -> Strip | None:
     marks = [_moved(mark, warp) for mark in shown]
     if wrong != "no":
         whole = Mark(LETTERS, margins[0], width - margins[1], STRIP_HEIGHT / 2, DIGIT_HEIGHT)
-        return Strip(picture, [whole] if wrong == "turned" else [])
+        return Strip(picture, [whole] if wrong == "turned" else [], True)
     start, end = (
         _end_the_frame(dice, picture, [_moved(mark, warp) for mark in subject])
         if dice.chance(0.3)
         else (0, width)
     )
-    return Strip(picture, _visible(marks, start, end))
+    return Strip(picture, _visible(marks, start, end), is_close_up)
 
 
 def _likeness(picture: np.ndarray, ink: np.ndarray) -> float:
