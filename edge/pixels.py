@@ -33,7 +33,9 @@ def checked(picture: np.ndarray) -> np.ndarray:
 
 def as_grey(picture: np.ndarray) -> np.ndarray:
     """Return a checked picture as contiguous, writable grey. Any other kind would compile kernels anew."""
-    return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else np.require(picture, None, "CW")
+    if picture.ndim == 3:
+        return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    return np.require(picture, requirements=["C", "W"])
 
 
 def crop(picture: np.ndarray, region: Region) -> tuple[np.ndarray, int, int]:

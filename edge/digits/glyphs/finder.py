@@ -104,9 +104,10 @@ class Finder:
     def _leads(self, grey: np.ndarray, level: int, taken: np.ndarray) -> Iterator[Lead]:
         # Strokes wider than 4 px are met on a coarser level, and the finest is where the time goes.
         for dark in (True, False):
-            found = blobs.find_blobs(grey, blobs.strokes(grey, dark, 7 if level else 5), taken, 2**level)
-            if len(found[0]):
-                yield from self._leads_among(*found, dark, 2**level)
+            ink = blobs.strokes(grey, dark, 7 if level else 5)
+            table, points, spans = blobs.find_blobs(grey, ink, taken, 2**level)
+            if len(table):
+                yield from self._leads_among(table, points, spans, dark, 2**level)
 
     def _leads_among(
         self, table: np.ndarray, points: np.ndarray, spans: np.ndarray, dark: bool, scale: int

@@ -13,13 +13,13 @@ from edge.digits.lines.triage import SMALL
 SURE = 0.93  # no further look is needed from this probability
 HOPELESS = 0.25  # and none helps below it, unless the finder is CONVINCED
 CONVINCED = 0.9
-POOR_CUT = 0.3  # the weight of a look at a strip that did not fit its number
+POOR_CUT = 0.1  # the weight of a look at a strip that did not fit its number
 DISSENT = 0.4  # of the doubt that a look leaves, the share that goes to another look's text
 END_SLACK = 0.5  # heights by which the two networks' lengths of one number may differ
 # The log-odds of being right. The weights are of the looks' log-odds, the finder's, the logarithm of the
 # number of digits, being shorter than the finder's box, sharing that box, and 1.
 # `python -m models.training.lines.calibrate` fits them on pictures that neither network has learnt from.
-CALIBRATION = (0.76, 0.24, -0.3, -0.3, -0.6, -0.4)
+CALIBRATION = (0.86, 0.14, 0.14, -0.21, -0.71, -0.75)
 SAME_SIZE = 1.5  # the ratio of heights up to which two candidates are the same number or parts of it
 UPSIDE_DOWN_COST = 0.1  # 69 upside down is 69, so the more upright reading wins a near tie
 
@@ -28,11 +28,12 @@ UPSIDE_DOWN_COST = 0.1  # 69 upside down is 69, so the more upright reading wins
 class Candidate:
     found: Box  # as the finder gave it
     sightings: tuple[Sighting, ...]
-    is_shared: bool  # the box held other numbers too
+    is_shared: bool  # the box held another number of this size, so the two may really be one
 
-    def with_look(self, sighting: Sighting, is_one_of_several: bool) -> "Candidate":
-        earlier = () if is_one_of_several else (one for one in self.sightings if not any(one.open_ends))
-        return Candidate(self.found, (*earlier, sighting), self.is_shared or is_one_of_several)
+    def with_look(self, sighting: Sighting, seen: list[Sighting]) -> "Candidate":
+        """`seen` is all that the new look saw. If that is several numbers, the earlier looks were of none."""
+        earlier = () if len(seen) > 1 else (one for one in self.sightings if not any(one.open_ends))
+        return Candidate(self.found, (*earlier, sighting), self.is_shared or sighting.has_peer(seen))
 
     @cached_property
     def _verdict(self) -> tuple[float, Sighting]:

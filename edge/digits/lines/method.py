@@ -20,7 +20,7 @@ from edge.digits.lines.triage import outside, second_chances, worth_reading
 from edge.digits.text import NumberFormat
 from edge.results import Digit, Range, Reading, wrap_angle
 
-LEAST_CONFIDENCE = 0.55
+LEAST_CONFIDENCE = 0.5  # below it a reading is more likely wrong than right
 MOST_LOOKS = 4
 SURE_OF_PLACE = 0.7  # the boxes within a number of this confidence need not be read
 CROP_SHARE, CROP_SCORE = 0.72, 0.5  # of a tight crop's height that its digits are taken to fill
@@ -65,7 +65,7 @@ class AutoMethod:
     def _examined(self, pyramid: Pyramid, boxes: list[Box], number_format: NumberFormat) -> list[Candidate]:
         first = self._look(pyramid, [Strip(box) for box in boxes], number_format, bool(self._taught))
         pending = [
-            Candidate(box, (one,), len(seen) > 1)
+            Candidate(box, (one,), one.has_peer(seen))
             for box, seen in zip(boxes, first, strict=True)
             for one in seen
         ]
@@ -76,7 +76,7 @@ class AutoMethod:
             strips = [candidate.sightings[-1].next_strip(look) for candidate in again]
             looks = self._look(pyramid, strips, number_format, not look or bool(self._taught))
             pending = [
-                one.with_look(sighting, len(seen) > 1)
+                one.with_look(sighting, seen)
                 for one, seen in zip(again, looks, strict=True)
                 for sighting in seen
             ]

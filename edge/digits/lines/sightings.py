@@ -51,6 +51,9 @@ class Sighting:
         """Say whether the strip showed the number whole, and at about the size that the reader knows."""
         return not any(self.open_ends) and 0.72 < self.box.height / self.strip.box.height < 1.3
 
+    def has_peer(self, seen: list["Sighting"]) -> bool:
+        return any(other is not self and 0.75 < other.box.height / self.box.height < 1.33 for other in seen)
+
     def next_strip(self, look: int) -> Strip:
         box, digits = self.box, self.spelling.digits
         stretch = 1.0
