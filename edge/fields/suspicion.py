@@ -18,7 +18,7 @@ SAME_HEIGHT = 1.35
 class Suspicion(IntEnum):
     NONE = 0
     LOOKALIKE = 1  # segments were only added or only taken away, as halfway through a fade
-    FRAGMENT = 2  # it is the earlier text with characters missing, as on multiplexed LEDs
+    FRAGMENT = 2  # a point or other characters have gone missing, as in a blur or on multiplexed LEDs
     CROWDED = 3  # something new is beside the number
     COVERED = 4  # something is where a digit was
 
@@ -28,13 +28,16 @@ def suspicion_of(new: Sighting, old: Sighting | None, same_display: bool) -> Sus
     if new.reading is None or old is None or old.reading is None or new.reading.text == old.reading.text:
         return Suspicion.NONE
     lost, gained = _segment_changes(new.reading.text, old.reading.text)
+    lost_mark = any(mark in old.reading.text and mark not in new.reading.text for mark in ".,:")
     if new.surround and old.surround:
+        if lost_mark and _strangeness(new.surround.bottom, old.surround.bottom) > UNLIKE:
+            return Suspicion.COVERED
         cover = _cover(
             new.reading, new.surround, old.reading, old.surround, same_display, lost and not gained
         )
         if cover:
             return cover
-    if is_fragment(new.reading, old.reading):
+    if lost_mark or is_fragment(new.reading, old.reading):
         return Suspicion.FRAGMENT
     return Suspicion.LOOKALIKE if lost != gained else Suspicion.NONE
 

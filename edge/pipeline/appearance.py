@@ -12,6 +12,7 @@ from edge.results import Reading
 ROWS = 20  # samples in a digit's height
 # In samples. The strips keep clear of the digits' blur, and stop short of most bezels.
 GAP, BESIDE, ABOVE = 2, 8, 5
+INSIDE, STROKE_FREE = 8, 9  # how far into the number an edge is sought, and a median that removes strokes
 LEAST_CONTRAST = 30
 OUTLIERS = 0.08  # a smaller share of a strip than any stroke takes
 INK_WEIGHT = (
@@ -49,15 +50,18 @@ class Appearance:
         whole = measure(*rows, *line)
         contrast = max(LEAST_CONTRAST, whole[3])
 
-        def side(strip: tuple[int, ...], ground: tuple[int, ...]) -> Side:
-            shade = ((strip[channel] - ground[channel]) / contrast for channel in range(3))
-            return (*shade, INK_WEIGHT * strip[3] / contrast)
+        def side(strip: tuple[int, ...], ground: tuple[int, ...], most: float = 255) -> Side:
+            steps = (*(strip[channel] - ground[channel] for channel in range(3)), INK_WEIGHT * strip[3])
+            return tuple(min(max(step, -most), most) / contrast for step in steps)
 
         first = measure(*rows, line[0], min(line[0] + end, line[1]))
         last = measure(*rows, max(line[1] - end, line[0]), line[1])
+        # What covers a digit has an edge, and glare that fades away beside the number has none.
+        ends = self._patch[ABOVE:-ABOVE, : BESIDE + INSIDE], self._patch[ABOVE:-ABOVE, -BESIDE - INSIDE :]
+        left, right = (_sharpest_step(cv2.medianBlur(part, STROKE_FREE)) for part in ends)
         return Surround(
-            side(measure(ABOVE, height - ABOVE, 0, BESIDE - GAP), first),
-            side(measure(ABOVE, height - ABOVE, width - BESIDE + GAP, width), last),
+            side(measure(ABOVE, height - ABOVE, 0, BESIDE - GAP), first, left),
+            side(measure(ABOVE, height - ABOVE, width - BESIDE + GAP, width), last, right),
             side(measure(0, ABOVE - 1, *line), whole),
             side(measure(height - ABOVE + 1, height, *line), whole),
         )
@@ -81,6 +85,12 @@ class Appearance:
         wheels = len(shares) - black
         fits = black >= LEAST_BLACK_WHEELS and 0 < wheels <= MOST_RED_WHEELS
         return wheels if fits and max(shares[black:]) > RED and min(shares[black:]) > NOT_RED else 0
+
+
+def _sharpest_step(ground: np.ndarray) -> float:
+    """Return by how much the largest step between near columns tops the usual one, in half of the rows."""
+    steps = np.sort(cv2.absdiff(ground[:, 2:], ground[:, :-2]).max(axis=2))
+    return float(np.sort(steps[:, -1] - steps[:, steps.shape[1] // 2])[len(steps) // 2])
 
 
 @kernel

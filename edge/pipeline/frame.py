@@ -61,8 +61,9 @@ class Pipeline:
 
     def warm_up(self) -> None:
         """Compile or load every kernel that frames will need, so that the first is as fast as the rest."""
-        picture = np.full((120, 320, 3), 225, np.uint8)
-        cv2.putText(picture, "-1230.5  7", (16, 78), (30, 30, 30), cv2.FontFace("sans"), 48)
+        picture = np.full((240, 320, 3), 225, np.uint8)
+        for text, place in (("-1230.5", (16, 78)), ("7", (240, 190))):  # a lone digit takes other kernels
+            cv2.putText(picture, text, place, (30, 30, 30), cv2.FontFace("sans"), 48)
         for field in self._fields:
             single = self._single or field.settings.region is not None
             for sample in (picture, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)):

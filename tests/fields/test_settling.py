@@ -141,3 +141,9 @@ def test_stills_that_each_resemble_an_old_value_do_not_stay_unreadable():
     for text in ("0", "10", "20", "30"):
         rig.show(text)
     assert rig.story == ["0", "unreadable", "20", "30"]
+
+
+@pytest.mark.parametrize("smeared", ["167,0", "1670"])
+def test_a_point_that_a_short_blur_spoils_gives_no_value(smeared):
+    rig = Rig().show("163.2", seconds=1).show(smeared, seconds=0.35).show("167.0", seconds=1)
+    assert [text for text in rig.story if text != "unreadable"] == ["163.2", "167.0"]

@@ -168,3 +168,11 @@ for method in ("auto", "edge"):
 
 def test_no_frame_waits_for_a_kernel_after_the_warm_up():
     subprocess.run([sys.executable, "-c", WARM_UP], check=True)
+
+
+def test_a_number_that_gets_shorter_under_a_torch_is_not_taken_for_covered():
+    columns = np.arange(640)[None, :, None]
+    torch = 0.35 + np.exp(-(((columns - 400) / 70) ** 2))
+    playing = player(FieldSettings(region=DISPLAY))
+    for text in ("126.0", "2.5", "0.0", "19.4"):
+        assert shown(playing, np.uint8(np.minimum(device(text) * torch, 255)), 12) == text
