@@ -32,9 +32,8 @@ def suspicion_of(new: Sighting, old: Sighting | None, same_display: bool) -> Sus
     if new.surround and old.surround:
         if lost_mark and _strangeness(new.surround.bottom, old.surround.bottom) > UNLIKE:
             return Suspicion.COVERED
-        cover = _cover(
-            new.reading, new.surround, old.reading, old.surround, same_display, lost and not gained
-        )
+        across = lost and _is_crowded_across(new.surround, old.surround, gained)
+        cover = _cover(new.reading, new.surround, old.reading, old.surround, same_display, across)
         if cover:
             return cover
     if lost_mark or is_fragment(new.reading, old.reading):
@@ -71,11 +70,11 @@ def _segment_changes(new: str, old: str) -> tuple[bool, bool]:
 
 
 def _cover(
-    new: Reading, around: Surround, old: Reading, before: Surround, same_display: bool, only_lost: bool
+    new: Reading, around: Surround, old: Reading, before: Surround, same_display: bool, across: bool
 ) -> Suspicion:
     box, old_box = Box.of(new.quad), Box.of(old.quad)
     if not old_box.is_as_tall(box, SAME_HEIGHT):
-        crowded = only_lost and old_box.shares_a_line(box) and _is_crowded_across(around, before)
+        crowded = across and old_box.shares_a_line(box)
         return Suspicion.CROWDED if crowded else Suspicion.NONE
     along, down = old_box.offset(box)
     shrunk = (old_box.width - box.width) / old_box.height
@@ -84,7 +83,7 @@ def _cover(
     if not (stayed or same_display or _is_subsequence(new.text, old.text)):
         return Suspicion.NONE
     shorter = len(new.text) < len(old.text)
-    found = Suspicion.CROWDED if only_lost and _is_crowded_across(around, before) else Suspicion.NONE
+    found = Suspicion.CROWDED if across else Suspicion.NONE
     for side, old_side, retreat in zip(around[:2], before[:2], retreats, strict=True):
         if not stayed:
             retreat = shrunk
@@ -100,8 +99,12 @@ def _cover(
     return found
 
 
-def _is_crowded_across(around: Surround, before: Surround) -> bool:
-    return max(_strangeness(around.top, before.top), _strangeness(around.bottom, before.bottom)) > UNLIKE
+def _is_crowded_across(around: Surround, before: Surround, gained: bool) -> bool:
+    """Say whether something new is above or below. Where segments came on too, only a plain side counts."""
+    return any(
+        _strangeness(side, old_side) > UNLIKE and not (gained and max(map(abs, old_side)) > UNLIKE)
+        for side, old_side in zip(around[2:], before[2:], strict=True)
+    )
 
 
 def _strangeness(side: Side, old_side: Side) -> float:

@@ -12,7 +12,7 @@ from edge.results import Reading
 ROWS = 20  # samples in a digit's height
 # In samples. The strips keep clear of the digits' blur, and stop short of most bezels.
 GAP, BESIDE, ABOVE = 2, 8, 5
-INSIDE, STROKE_FREE = 8, 9  # how far into the number an edge is sought, and a median that removes strokes
+INSIDE = 10  # how far into the number the edge of a cover is sought
 LEAST_CONTRAST = 30
 OUTLIERS = 0.08  # a smaller share of a strip than any stroke takes
 INK_WEIGHT = (
@@ -57,8 +57,8 @@ class Appearance:
         first = measure(*rows, line[0], min(line[0] + end, line[1]))
         last = measure(*rows, max(line[1] - end, line[0]), line[1])
         # What covers a digit has an edge, and glare that fades away beside the number has none.
-        ends = self._patch[ABOVE:-ABOVE, : BESIDE + INSIDE], self._patch[ABOVE:-ABOVE, -BESIDE - INSIDE :]
-        left, right = (_sharpest_step(cv2.medianBlur(part, STROKE_FREE)) for part in ends)
+        smooth = cv2.medianBlur(self._patch, 3)
+        left, right = _sharpest_edge(smooth), _sharpest_edge(smooth[:, ::-1])
         return Surround(
             side(measure(ABOVE, height - ABOVE, 0, BESIDE - GAP), first, left),
             side(measure(ABOVE, height - ABOVE, width - BESIDE + GAP, width), last, right),
@@ -87,10 +87,17 @@ class Appearance:
         return wheels if fits and max(shares[black:]) > RED and min(shares[black:]) > NOT_RED else 0
 
 
-def _sharpest_step(ground: np.ndarray) -> float:
-    """Return by how much the largest step between near columns tops the usual one, in half of the rows."""
-    steps = np.sort(cv2.absdiff(ground[:, 2:], ground[:, :-2]).max(axis=2))
-    return float(np.sort(steps[:, -1] - steps[:, steps.shape[1] // 2])[len(steps) // 2])
+def _sharpest_edge(patch: np.ndarray) -> float:
+    """Return the largest step across the left end, where no stroke is: above and below, or beside it."""
+    near = patch[:, : BESIDE + INSIDE].astype(np.int16)
+    steps = np.abs(near[:, 2:] - near[:, :-2]).max(axis=2)
+    # A fingertip may end within the number, and then only its sides show.
+    downwards = np.abs(near[2:, : BESIDE - GAP] - near[:-2, : BESIDE - GAP]).max(axis=2).T
+    bands = steps[: ABOVE - 1], steps[1 - ABOVE :], steps[ABOVE:-ABOVE, : BESIDE - GAP], downwards
+    # The usual step of a row is its shading.
+    rises = (np.sort(rows[:, -1] - rows[:, rows.shape[1] // 2]) for rows in map(np.sort, bands))
+    above, below, *beside = (rise[len(rise) // 2] for rise in rises)
+    return float(max(min(above, below), *beside))
 
 
 @kernel
