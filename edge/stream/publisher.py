@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from zmq.auth.thread import ThreadAuthenticator
 
 QUEUE_MESSAGES = 1000  # for each subscriber; one that is further behind loses messages, and nobody waits
+SOCKET_BYTES = 64_000  # or the kernel would keep megabytes of old messages for a stalled subscriber
 MAX_INBOUND_BYTES = 1024  # subscriptions are short; CURVE's handshake needs this much
 MAX_SUBSCRIPTIONS = 10_000
 
@@ -73,6 +74,7 @@ class Publisher:
     def _bind(self, endpoint: str) -> str:
         tune(self.socket, endpoint)
         self.socket.sndhwm = QUEUE_MESSAGES
+        self.socket.sndbuf = SOCKET_BYTES
         self.socket.maxmsgsize = MAX_INBOUND_BYTES
         try:
             if not port_is_possible(endpoint):

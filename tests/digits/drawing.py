@@ -11,11 +11,12 @@ from camera.demo_props import draw_segments
 
 def printed(text, height=48, size=(640, 480), angle=0.0, ink=30, paper=220, at=None):
     """Return grey text whose digits are about this tall, turned about its middle."""
+    # The weight is given, since OpenCV otherwise keeps the last one.
     font, points = cv2.FontFace("sans"), round(height / 0.72)
-    width = cv2.getTextSize((9999, 999), text, (0, points), font, points)[2]
+    width = cv2.getTextSize((9999, 999), text, (0, points), font, points, 400)[2]
     picture = np.full(size[::-1], paper, np.uint8)
     x, y = at or (size[0] // 2, size[1] // 2)
-    cv2.putText(picture, text, (x - width // 2, y + height // 2), ink, font, points)
+    cv2.putText(picture, text, (x - width // 2, y + height // 2), ink, font, points, 400)
     return turned(picture, angle, (x, y))
 
 
