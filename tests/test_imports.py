@@ -1,6 +1,7 @@
 """Imports point one way, and the light commands stay light."""
 
 import ast
+import os
 import subprocess
 import sys
 
@@ -56,3 +57,10 @@ def test_only_what_is_needed_is_loaded(program, unwanted):
         [sys.executable, "-c", f"{listing}; {program}"], capture_output=True, text=True, check=True
     )
     assert set(loaded.stderr.split()) & (unwanted | {"edge"}) == {"edge"}
+
+
+def test_the_networks_runtime_keeps_no_identifier_and_starts_no_uploader(tmp_path):
+    environment = {name: text for name, text in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    program = "from edge.digits.network import Network; Network('reader')"
+    subprocess.run([sys.executable, "-c", program], env=environment | {"HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.iterdir()) == []

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from edge.digits.glyphs.classifier import KIND, VERSION, Classifier, shipped
-from edge.digits.glyphs.cnn import Network
+from edge.digits.glyphs.cnn import GlyphNetwork
 from edge.digits.glyphs.edge_templates import load_templates
 from edge.digits.glyphs.pca import PrincipalComponents
 from edge.digits.glyphs.pixel_templates import METRICS, PixelTemplates
@@ -23,7 +23,7 @@ def load_classifier(name: str, digits: str | Path | None = None) -> Classifier:
     if name == "cnn":
         if digits is not None:
             raise InputError("the cnn cannot use taught digits; choose the method edge, pixel or pca")
-        return Network()
+        return GlyphNetwork()
     family, _, metric = name.partition("-")
 
     def build(arrays: Arrays) -> Classifier | None:

@@ -11,9 +11,9 @@ import numpy as np
 
 from edge.digits.lines.boxes import Box, is_lone, joined
 from edge.digits.lines.inputs import CELL, finder_canvas, finder_input
-from edge.digits.lines.network import Network
 from edge.digits.lines.patches import Patch, busy_patches, packed
 from edge.digits.lines.pyramid import Pyramid
+from edge.digits.network import Network
 from edge.kernels import kernel
 from edge.pixels import as_grey
 from edge.results import Range, wrap_angle
@@ -105,7 +105,7 @@ class Finder:
         canvas = finder_canvas(*size)
         for (row, column, rows, columns), blocks in zip(spans, inputs, strict=True):
             canvas[:, row + 1 : row + 1 + rows, column + 1 : column + 1 + columns] = blocks
-        output = self._network(canvas)
+        output = self._network(canvas[None])[0]
         return [_boxes(output, *span) for span in spans]
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from edge.digits.lines.alphabet import ALPHABET, BLANK, GAP, LETTERS, SMUDGE
 from edge.digits.lines.boxes import Box
 from edge.digits.lines.inputs import DIGIT_HEIGHT, SPACER, STEP, STRIP_HEIGHT, reader_input
-from edge.digits.lines.network import Network
 from edge.digits.lines.pyramid import Pyramid
+from edge.digits.network import Network
 from edge.kernels import kernel
 
 MARGIN = 18  # strip pixels at each end: enough to see a sign or a digit that the finder left out
@@ -72,9 +72,8 @@ class LineReader:
 
     def _read_row(self, row: list[tuple[np.ndarray, tuple[float, float]]]) -> list[list[Mark]]:
         spacer = np.zeros((*row[0][0].shape[:2], SPACER // 2), np.float32)
-        output = self._network(
-            np.concatenate([part for blocks, _ in row for part in (spacer, blocks)][1:], axis=2)
-        )
+        joined = np.concatenate([part for blocks, _ in row for part in (spacer, blocks)][1:], axis=2)
+        output = self._network(joined[None])[0]
         lines, start = [], 0
         for blocks, zoom in row:
             columns = blocks.shape[2] // 2

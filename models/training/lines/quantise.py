@@ -1,0 +1,69 @@
+"""Writes the trained finder and reader with 8-bit weights and activations, which is how they are shipped."""
+
+import argparse
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+from edge.digits.lines.inputs import reader_input
+from edge.digits.network import onnxruntime  # noqa: F401 (imported from here, it sends no usage data)
+from models.training.lines.dice import Dice
+from models.training.lines.scenes import scenes
+from models.training.lines.stock import Stock, load_stock
+from models.training.lines.strips import strips
+
+SAMPLES = 40
+
+
+def finder_inputs(stock: Stock) -> Iterator[np.ndarray]:
+    for scene in scenes(Dice(2), stock):
+        yield np.pad(scene.blocks, ((0, 0), (1, 0), (1, 0))).astype(np.float32)
+
+
+def reader_inputs(stock: Stock) -> Iterator[np.ndarray]:
+    inputs = (reader_input(strip.picture) for strip in strips(Dice(2), stock))
+    while True:
+        yield np.concatenate(list(islice(inputs, 20)), axis=2)[..., :512]
+
+
+class Samples:
+    def __init__(self, inputs: Iterator[np.ndarray]) -> None:
+        self._inputs = ({"blocks": blocks[None]} for blocks in islice(inputs, SAMPLES))
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(self._inputs, None)
+
+
+def quantise(trained: Path, shipped: Path, inputs: Iterator[np.ndarray]) -> None:
+    from onnxruntime import quantization
+
+    quantization.quantize_static(
+        trained,
+        shipped,
+        Samples(inputs),
+        quant_format=quantization.QuantFormat.QOperator,
+        activation_type=quantization.QuantType.QUInt8,
+        per_channel=True,
+        reduce_range=True,  # with all eight bits of a weight, AVX2's sums of two products overflow
+        nodes_to_exclude=[onnx.load(trained).graph.node[-1].name],  # its sizes need finer steps than its odds
+        calibrate_method=quantization.CalibrationMethod.Percentile,
+        extra_options={"CalibPercentile": 99.999},
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with mnist/ and glyphs-swiss.npz")
+    parser.add_argument("--work", type=Path, default=Path("build/training"))
+    parser.add_argument("--output", type=Path, default=Path("models"))
+    args = parser.parse_args()
+    stock = load_stock(args.data, args.work)
+    for name, inputs in (("finder.onnx", finder_inputs), ("reader.onnx", reader_inputs)):
+        quantise(args.work / name, args.output / name, inputs(stock))
+
+
+if __name__ == "__main__":
+    main()
