@@ -31,10 +31,10 @@ class Slots:
     """One process's view of the slots that it has inherited, each known by its descriptor."""
 
     def __init__(self) -> None:
-        self._maps: dict[int, mmap.mmap] = {}
+        self._views: dict[int, np.ndarray] = {}
 
     def write(self, slot: int, picture: np.ndarray) -> None:
-        if len(self._maps.get(slot, b"")) < picture.nbytes:
+        if not self._has_view(slot, picture.shape):
             # Growing by a write makes a full memory an error here, and not a bus error later.
             try:
                 while (length := os.fstat(slot).st_size) < picture.nbytes:
@@ -45,9 +45,11 @@ class Slots:
 
     def view(self, slot: int, shape: tuple[int, ...]) -> np.ndarray:
         """Return the slot's picture without copying it. It is good until the slot is handed back."""
-        import numpy as np
+        if not self._has_view(slot, shape):
+            import numpy as np
 
-        length = math.prod(shape)
-        if len(self._maps.get(slot, b"")) < length:
-            self._maps[slot] = mmap.mmap(slot, length)
-        return np.frombuffer(self._maps[slot], np.uint8, length).reshape(shape)
+            self._views[slot] = np.frombuffer(mmap.mmap(slot, math.prod(shape)), np.uint8).reshape(shape)
+        return self._views[slot]
+
+    def _has_view(self, slot: int, shape: tuple[int, ...]) -> bool:
+        return slot in self._views and self._views[slot].shape == shape

@@ -13,6 +13,7 @@ from edge.pipeline.camera_state import CameraState
 from edge.pipeline.keeper import Keeper
 from edge.results import Value
 from edge.service.capture import Capture
+from edge.service.mirror import Mirror
 from edge.service.process import Poller, backoff_seconds
 from edge.service.protocol import Captured, Done, Failed, Task
 from edge.settings import CameraSettings, Config
@@ -64,10 +65,10 @@ class Feed:
     def is_finished(self) -> bool:
         return self.capture.has_ended and not self._unpublished
 
-    def next_task(self) -> tuple[Shot, Task]:
+    def next_task(self, mirror: Mirror) -> tuple[Shot, Task]:
         shot = self._waiting.popleft()
         shot.generation, frame = self._generation, shot.frame
-        hints = self._state.hints(frame.seconds)
+        hints = mirror.shortened(self.settings.name, self._state.hints(frame.seconds))
         return shot, Task(self.settings.name, frame.slot, frame.shape, hints, self._preview_is_due(frame))
 
     def finish(self, shot: Shot, reply: Done | Failed) -> None:

@@ -10,6 +10,7 @@ A slot has one writer or some readers, never both:
 
 from typing import Any, NamedTuple
 
+from edge.service.mirror import ShortHints
 from edge.settings import CameraSettings
 
 
@@ -58,7 +59,7 @@ class Task(NamedTuple):
     camera: str
     slot: int
     shape: tuple[int, ...]
-    hints: Any
+    hints: ShortHints
     wants_preview: bool
 
 

@@ -1,4 +1,4 @@
-"""The worker process: frame and hints in, outcome out. It keeps nothing of a frame."""
+"""The worker process: frame and hints in, outcome out. Nothing is lost when it dies."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -13,6 +13,7 @@ from camera.slots import Slots
 from edge.errors import InputError
 from edge.kernels import when_compiling
 from edge.service.link import Link
+from edge.service.mirror import Mirror
 from edge.service.protocol import Compiling, Configure, Done, Failed, Ready
 from edge.settings import CameraSettings
 
@@ -21,21 +22,25 @@ PREVIEW_QUALITY = 75
 
 def run_frames(link: Link, pipeline_entry: str, cameras: tuple[CameraSettings, ...]) -> None:
     when_compiling(lambda: link.send(Compiling()))
-    slots = Slots()
+    slots, mirror = Slots(), Mirror()
     loaded = _attempt(load_pipelines, pipeline_entry, cameras)
     link.send(loaded if isinstance(loaded, Failed) else Ready())
     while True:
         task = link.receive()
         if isinstance(task, Configure):
             loaded = _attempt(load_pipelines, pipeline_entry, task.cameras)
-        elif isinstance(loaded, Failed):
-            link.send(loaded)
-        else:
-            picture = slots.view(task.slot, task.shape)
-            reply = _attempt(loaded.outcome[task.camera].process, picture, task.hints)
-            if task.wants_preview and isinstance(reply, Done):
+            continue
+        picture, hints = slots.view(task.slot, task.shape), mirror.restored(task.camera, task.hints)
+        reply = (
+            _attempt(loaded.outcome[task.camera].process, picture, hints)
+            if isinstance(loaded, Done)
+            else loaded
+        )
+        if isinstance(reply, Done):
+            mirror.note(task.camera, reply.outcome.memories)
+            if task.wants_preview:
                 reply = Done(reply.outcome, _jpeg(picture))
-            link.send(reply)
+        link.send(reply)
 
 
 def run_jobs(link: Link) -> None:

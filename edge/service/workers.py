@@ -8,6 +8,7 @@ from typing import Any
 
 from edge.errors import InputError
 from edge.service.feed import Feed, Shot
+from edge.service.mirror import Mirror
 from edge.service.process import Child, Poller
 from edge.service.protocol import Compiling, Configure, Done, Failed, Ready
 
@@ -48,7 +49,7 @@ class Worker(Child):
     def __init__(self, pool: Pool, poller: Poller) -> None:
         super().__init__("worker", poller)
         self._pool = pool
-        self._is_ready = False
+        self._is_ready, self._mirror = False, Mirror()
         self._work: tuple[Feed, Shot] | None = None
 
     @property
@@ -65,7 +66,7 @@ class Worker(Child):
         self.check(now)
 
     def give(self, feed: Feed) -> None:
-        shot, task = feed.next_task()
+        shot, task = feed.next_task(self._mirror)
         self.send(task)
         self._work, self.deadline = (feed, shot), time.monotonic() + FRAME_SECONDS
 
@@ -73,6 +74,8 @@ class Worker(Child):
         match message:
             case Done() | Failed() if self._work:
                 (feed, shot), self._work, self.deadline = self._work, None, math.inf
+                if isinstance(message, Done):
+                    self._mirror.note(feed.settings.name, message.outcome.memories)
                 feed.finish(shot, message)
             case Compiling():
                 self._pool.is_compiling = True
@@ -88,6 +91,7 @@ class Worker(Child):
 
     def on_death(self, cause: str) -> None:
         work, self._work, self._is_ready = self._work, None, False
+        self._mirror = Mirror()
         self._pool.restarts += 1
         if work:
             work[0].crashed(work[1])

@@ -186,7 +186,8 @@ def _decoded(parts: list[bytes]) -> Message | None:
         message = msgpack.unpackb(payload)
         if not isinstance(message, dict) or message.get("v") != VERSION or "camera" not in message:
             return None
-        return message | {"topic": topic.decode()}
+        message["topic"] = topic.decode()
+        return message
     except (ValueError, msgpack.UnpackException):
         return None
 

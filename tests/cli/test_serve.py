@@ -29,6 +29,12 @@ def assert_one_line(outcome, *parts):
     assert all(part in outcome.stderr for part in parts), outcome.stderr
 
 
+def readings_of(results):
+    """A kernel that has just been compiled may sum in another order than it does from the cache."""
+    plain = json.dumps([(one["frame"], one["readings"]) for one in results])
+    return json.loads(plain, parse_float=lambda text: round(float(text), 5))
+
+
 def test_every_frame_gives_the_readings_and_values_that_read_gives(tmp_path):
     scene = DemoScene(seed=5)
     video = write_video(tmp_path / "v.mp4", [scene.picture(1.5 + frame / 25) for frame in range(25)])
@@ -39,9 +45,7 @@ def test_every_frame_gives_the_readings_and_values_that_read_gives(tmp_path):
     with Service(video, "--every-frame", "--wait-for-subscriber") as service:
         heard = list(service.messages())
     results = [message for message in heard if message["topic"] == "result/cam0/"]
-    assert [(one["frame"], one["readings"]) for one in results] == [
-        (one["frame"], one["readings"]) for one in lines
-    ]
+    assert readings_of(results) == readings_of(lines)
     served = {one["change"]: one["text"] for one in heard if one.get("change")}
     assert served == {one["change"]: one["text"] for line in lines for one in line["values"]}
     assert list(filter(None, served.values())) == [scene.truth(seconds)[0].text for seconds in (1.5, 2.4)]
