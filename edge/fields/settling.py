@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from edge.fields.rules import is_within
 from edge.fields.sighting import Sighting, Surround
-from edge.fields.suspicion import Suspicion, is_fragment, suspicion_of
+from edge.fields.suspicion import Suspicion, is_crowded, is_fragment, suspicion_of
 from edge.settings import FieldSettings
 
 # Seconds of evidence that a new reading needs: at 30 fps, five frames, which outlasts an LCD's fade.
@@ -75,7 +75,11 @@ class Settler:
         self._streak += elapsed
         tally = self._count(sighting, elapsed, period)
         if self.agreed:
-            self._unseen, self._unseen_frames = 0.0, 0
+            # A hand that has hidden a change can make the new number look like the old: an 8 like a 6.
+            if self._unseen and self._streak < SETTLE and is_crowded(sighting, self._known):
+                self._unseen += elapsed
+            else:
+                self._unseen, self._unseen_frames = 0.0, 0
             self._follow(sighting, elapsed)
             return
         if tally is not None:

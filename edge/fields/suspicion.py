@@ -41,6 +41,12 @@ def suspicion_of(new: Sighting, old: Sighting | None, same_display: bool) -> Sus
     return Suspicion.LOOKALIKE if lost != gained else Suspicion.NONE
 
 
+def is_crowded(new: Sighting, old: Sighting | None) -> bool:
+    """Say whether something new is at any side of a number."""
+    sides = zip(new.surround, old.surround, strict=True) if old and old.surround and new.surround else ()
+    return any(_strangeness(*side) > UNLIKE for side in sides)
+
+
 def is_fragment(part: Reading, whole: Reading) -> bool:
     """Say whether a reading is another with characters left out, and its digits where they were."""
     if len(part.text) >= len(whole.text) or not _is_subsequence(part.text, whole.text):

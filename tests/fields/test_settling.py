@@ -147,3 +147,15 @@ def test_stills_that_each_resemble_an_old_value_do_not_stay_unreadable():
 def test_a_point_that_a_short_blur_spoils_gives_no_value(smeared):
     rig = Rig().show("163.2", seconds=1).show(smeared, seconds=0.35).show("167.0", seconds=1)
     assert [text for text in rig.story if text != "unreadable"] == ["163.2", "167.0"]
+
+
+def test_a_glimpse_of_the_old_value_beside_a_hand_does_not_prolong_it():
+    rig = Rig().show("161.6", seconds=1).show(seconds=0.25).show(seen("161.6", left=SKIN), frames=2)
+    assert rig.show(seconds=0.15).story == ["161.6", "unreadable"]
+
+
+def test_a_value_that_stays_in_view_beside_a_hand_stands():
+    rig = Rig().show("161.6", seconds=1)
+    for _ in range(5):
+        rig.show(seconds=0.2).show(seen("161.6", left=SKIN), seconds=0.3)
+    assert rig.story == ["161.6"]
