@@ -110,7 +110,7 @@ class Service:
             self.process.send_signal(signal.SIGTERM)
             try:
                 self.process.wait(20)
-            except (psutil.TimeoutExpired, subprocess.TimeoutExpired):
+            except psutil.TimeoutExpired, subprocess.TimeoutExpired:
                 self.process.kill()
                 raise
         self._log.close()

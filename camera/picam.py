@@ -42,7 +42,7 @@ def list_picams() -> str:
         listing = subprocess.run(
             [PROGRAM, "--list-cameras"], capture_output=True, text=True, timeout=10
         ).stdout
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return ""
     return listing.strip() if "Modes" in listing else ""
 
@@ -90,7 +90,7 @@ class _Program:
                 f"cannot run {PROGRAM}: {error.strerror}; install rpicam-apps with apt"
             ) from None
 
-    def __enter__(self) -> "_Program":
+    def __enter__(self) -> _Program:
         return self
 
     def __exit__(self, *_: object) -> None:

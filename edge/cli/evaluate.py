@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     return 2 if failures else 0
 
 
-def _report(method: str, evaluation: "Evaluation") -> dict[str, Any]:
+def _report(method: str, evaluation: Evaluation) -> dict[str, Any]:
     confusion, kept = evaluation.confusion.tolist(), ~evaluation.refused
     right = evaluation.answers == evaluation.labels
     return {

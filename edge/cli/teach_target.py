@@ -22,7 +22,7 @@ def add_target_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--mask", type=Path, metavar="PICTURE", help="black where the picture is left out")
 
 
-def teach_target(args: argparse.Namespace, teach: Callable[..., "Target"], kept: str) -> int:
+def teach_target(args: argparse.Namespace, teach: Callable[..., Target], kept: str) -> int:
     """Write the model that `teach(picture, region, mask)` gives, and a picture of the `kept` points."""
     import cv2
     import numpy as np

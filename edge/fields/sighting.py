@@ -41,7 +41,7 @@ class Box(NamedTuple):
     along_y: float
 
     @classmethod
-    def of(cls, quad: Quad) -> "Box":
+    def of(cls, quad: Quad) -> Box:
         (ax, ay), (bx, by), (cx, cy), (dx, dy) = quad
         along_x, along_y = (bx + cx - ax - dx) / 2, (by + cy - ay - dy) / 2
         width = math.hypot(along_x, along_y) or 1.0
@@ -49,18 +49,18 @@ class Box(NamedTuple):
         x, y = (ax + bx + cx + dx) / 4, (ay + by + cy + dy) / 4
         return cls(x, y, width, height, along_x / width, along_y / width)
 
-    def offset(self, other: "Box") -> tuple[float, float]:
+    def offset(self, other: Box) -> tuple[float, float]:
         """Return how far the other's middle is along the text and down from it, in heights of this box."""
         x, y = (other.x - self.x) / self.height, (other.y - self.y) / self.height
         return x * self.along_x + y * self.along_y, y * self.along_x - x * self.along_y
 
-    def distance(self, other: "Box") -> float:
+    def distance(self, other: Box) -> float:
         return math.hypot(*self.offset(other))
 
-    def is_as_tall(self, other: "Box", ratio: float) -> bool:
+    def is_as_tall(self, other: Box, ratio: float) -> bool:
         return 1 / ratio <= other.height / self.height <= ratio
 
-    def shares_a_line(self, other: "Box") -> bool:
+    def shares_a_line(self, other: Box) -> bool:
         """Say whether the two overlap as two texts on one display would."""
         along, down = self.offset(other)
         return abs(down) < 0.6 and abs(along) * self.height < (self.width + other.width) / 2

@@ -36,7 +36,7 @@ class Poller:
         self._poller.register(stream, zmq.POLLIN)
         self._children: dict[int, Child] = {}
 
-    def watch(self, owner: "Child", link: Link) -> None:
+    def watch(self, owner: Child, link: Link) -> None:
         self._children[link.socket.fileno()] = owner
         self._poller.register(link.socket.fileno(), zmq.POLLIN | (zmq.POLLOUT if link.unsent else 0))
 

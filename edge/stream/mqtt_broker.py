@@ -37,7 +37,7 @@ class Address:
         return f"{self.host}:{self.port}"
 
     @classmethod
-    def parse(cls, url: str) -> "Address":
+    def parse(cls, url: str) -> Address:
         """Take what the URL lacks from the environment. No error repeats a URL: it may hold a password."""
         try:
             parts = urlsplit(url if "://" in url else f"mqtt://{url}")
@@ -51,7 +51,7 @@ class Address:
             ):
                 raise ValueError
             host.encode("idna")
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             raise InputError(
                 "the broker's URL is not valid; write mqtt://USER@HOST:PORT, or mqtts:// for TLS,"
                 " and put the password in MQTT_PASSWORD"

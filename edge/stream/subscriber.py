@@ -36,7 +36,7 @@ def subscribe(
     newest: bool = False,
     server_key: str | Path | None = None,
     secret_key: str | Path | None = None,
-) -> "Subscription":
+) -> Subscription:
     """Connect to one or several services, and iterate over the messages whose topic starts with `topic`.
 
     Each message is a dict, with `topic` and `endpoint` added. The subscription outlives a restart of the
@@ -188,7 +188,7 @@ def _decoded(parts: list[bytes]) -> Message | None:
             return None
         message["topic"] = topic.decode()
         return message
-    except (ValueError, msgpack.UnpackException):
+    except ValueError, msgpack.UnpackException:
         return None
 
 

@@ -58,7 +58,7 @@ class CutStrip:
     stroke: float
 
     @classmethod
-    def of(cls, ink: np.ndarray, share: float, family: str) -> "CutStrip":
+    def of(cls, ink: np.ndarray, share: float, family: str) -> CutStrip:
         """Cut a strip's ink, leaving out what is fainter than `share` of its digits."""
         margin = int(MARGIN * HEIGHT)
         strength, stroke = columns.strength_and_stroke(ink, margin, ink.shape[1] - margin)

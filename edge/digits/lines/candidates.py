@@ -30,7 +30,7 @@ class Candidate:
     sightings: tuple[Sighting, ...]
     is_shared: bool  # the box held another number of this size, so the two may really be one
 
-    def with_look(self, sighting: Sighting, seen: list[Sighting]) -> "Candidate":
+    def with_look(self, sighting: Sighting, seen: list[Sighting]) -> Candidate:
         """`seen` is all that the new look saw. If that is several numbers, the earlier looks were of none."""
         earlier = () if len(seen) > 1 else (one for one in self.sightings if not any(one.open_ends))
         return Candidate(self.found, (*earlier, sighting), self.is_shared or sighting.has_peer(seen))

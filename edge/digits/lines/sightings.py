@@ -26,7 +26,7 @@ class Sighting:
     open_ends: tuple[bool, bool]
 
     @classmethod
-    def of(cls, spelling: Spelling, strip: Strip) -> "Sighting":
+    def of(cls, spelling: Spelling, strip: Strip) -> Sighting:
         digits, cut = spelling.digits, strip.box
         tallest = max(mark.height for mark in digits)
         full = [mark for mark in digits if mark.height > 0.8 * tallest]
@@ -51,7 +51,7 @@ class Sighting:
         """Say whether the strip showed the number whole, and at about the size that the reader knows."""
         return not any(self.open_ends) and 0.72 < self.box.height / self.strip.box.height < 1.3
 
-    def has_peer(self, seen: list["Sighting"]) -> bool:
+    def has_peer(self, seen: list[Sighting]) -> bool:
         return any(other is not self and 0.75 < other.box.height / self.box.height < 1.33 for other in seen)
 
     def next_strip(self, look: int) -> Strip:

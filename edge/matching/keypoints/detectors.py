@@ -17,7 +17,7 @@ class Keypoints(NamedTuple):
     places: np.ndarray  # float32 (n, 2)
     descriptors: np.ndarray  # float32 (n, length)
 
-    def only(self, chosen: np.ndarray) -> "Keypoints":
+    def only(self, chosen: np.ndarray) -> Keypoints:
         return Keypoints(self.places[chosen], self.descriptors[chosen])
 
 

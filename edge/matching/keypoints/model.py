@@ -41,7 +41,7 @@ class KeypointModel(Target):
         mask: np.ndarray | None = None,
         name: str = "keypoints",
         detector: str = "sift",
-    ) -> "KeypointModel":
+    ) -> KeypointModel:
         """Teach a grey or BGR picture, or a region of it. Keypoints where the mask is black are left out."""
         if detector not in LENGTHS:
             raise InputError(f"there is no detector {detector!r}; choose one of {', '.join(LENGTHS)}")
@@ -59,8 +59,8 @@ class KeypointModel(Target):
         return cls(name, region, detector, keypoints)
 
     @classmethod
-    def load(cls, path: str | Path, name: str | None = None) -> "KeypointModel":
-        def build(arrays: Arrays) -> "KeypointModel":
+    def load(cls, path: str | Path, name: str | None = None) -> KeypointModel:
+        def build(arrays: Arrays) -> KeypointModel:
             detector, places = str(arrays["detector"]), expect(arrays["places"], np.float32, None, 2)
             descriptors = expect(arrays["descriptors"], np.float32, len(places), LENGTHS[detector])
             if not FEWEST_KEYPOINTS <= len(places) <= 2 * MOST_POINTS:

@@ -40,14 +40,14 @@ class ShapeModel(Target):
         region: Region | None = None,
         mask: np.ndarray | None = None,
         name: str = "shape",
-    ) -> "ShapeModel":
+    ) -> ShapeModel:
         """Teach a grey or BGR picture, or a region of it. Edges where the mask is black are left out."""
         grey, mask, region = cut_template(picture, region, mask)
         return cls(name, region, teach(grey, mask))
 
     @classmethod
-    def load(cls, path: str | Path, name: str | None = None) -> "ShapeModel":
-        def build(arrays: Arrays) -> "ShapeModel":
+    def load(cls, path: str | Path, name: str | None = None) -> ShapeModel:
+        def build(arrays: Arrays) -> ShapeModel:
             return cls(name or Path(path).stem, stored_region(arrays["region"]), Template.from_arrays(arrays))
 
         return load_model(path, cls.KIND, cls.VERSION, build)

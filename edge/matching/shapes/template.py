@@ -88,7 +88,7 @@ class Template:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Template":
+    def from_arrays(cls, arrays: Arrays) -> Template:
         """Check all that the kernels rely on, since they do not check their indices."""
         steps = expect(arrays["steps"], np.float64, None).tolist()
         contrasts = expect(arrays["contrasts"], np.float64, len(steps)).tolist()

@@ -25,15 +25,15 @@ class Samples:
     labels: np.ndarray
 
     @classmethod
-    def of(cls, pairs: Iterator[tuple[np.ndarray, int]]) -> "Samples":
+    def of(cls, pairs: Iterator[tuple[np.ndarray, int]]) -> Samples:
         kept = [(ink, label) for ink, label in pairs if len(ink) > 8]
         return cls([ink for ink, _ in kept], np.array([label for _, label in kept], np.int64))
 
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Samples":
+    def __getitem__(self, chosen: np.ndarray | slice) -> Samples:
         places = np.arange(len(self.inks))[chosen]
         return Samples([self.inks[place] for place in places], self.labels[places])
 
-    def __add__(self, other: "Samples") -> "Samples":
+    def __add__(self, other: Samples) -> Samples:
         return Samples(self.inks + other.inks, np.concatenate((self.labels, other.labels)))
 
     def glyphs(self, turns: np.ndarray | float = 0.0) -> np.ndarray:

@@ -74,7 +74,7 @@ class Card:
                 line.append(Mark(character, left, left + width, middle, HEIGHT * size))
         return x
 
-    def finish(self) -> "Card":
+    def finish(self) -> Card:
         """Cut the card to its width, and put its layers last, as OpenCV warps them."""
         self.layers = cv2.merge(list(self.layers[:, :, : int(self.end) + MARGIN]))
         return self
