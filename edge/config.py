@@ -15,11 +15,13 @@ from edge.settings import (
     CameraSettings,
     Config,
     ConsoleSettings,
+    DialSettings,
     FieldSettings,
     Section,
     ServiceSettings,
     StreamSettings,
     TargetSettings,
+    WhenSettings,
 )
 
 MAX_BYTES = 1_000_000  # a camera with a hundred fields takes 20 kB
@@ -31,8 +33,10 @@ TABLES: dict[str, type[Section]] = {
     "camera": CameraSettings,
     "camera.target": TargetSettings,
     "camera.field": FieldSettings,
+    "camera.field.when": WhenSettings,
+    "camera.field.dial": DialSettings,
 }
-REPEATED_TABLES = ("camera", "camera.target", "camera.field")
+REPEATED_TABLES = ("camera", "camera.target", "camera.field", "camera.field.dial")
 NOTATIONS = {"angles": parse_range, "scales": parse_range, "region": parse_region}
 NOT_A_PATH = re.compile(r"demo|picam(:\d+)?|\d+|[a-zA-Z][\w+.-]*://.*")
 TYPE_WORDS = {
@@ -44,6 +48,8 @@ TYPE_WORDS = {
     "`object`": "a table",
     "`int | str`": "text in quotes or a whole number",
     "`str | array`": "text in quotes or a list",
+    "`object | array`": "a list or a table",
+    "`array | object`": "a list or a table",
 }
 
 

@@ -53,6 +53,20 @@ class Match:
     scale: float
     score: float
     quad: Quad
+    track: int | None = None  # the same for one part from frame to frame, in a stream or a video
+
+    def as_dict(self) -> dict[str, Any]:
+        return {key: item for key, item in vars(self).items() if item is not None}
+
+
+@dataclass(frozen=True)
+class Event:
+    """A part that has passed, with the text of each field that is anchored to its target."""
+
+    target: str
+    track: int
+    captured_ns: int
+    values: dict[str, str | None]
 
     def as_dict(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -71,6 +85,7 @@ class Value:
     confidence: float
     captured_ns: int
     reason: str | None
+    shown: str | None = None  # what an `unreadable` field shows in place of a number, such as "Err"
 
     def as_dict(self) -> dict[str, Any]:
         return dict(vars(self))

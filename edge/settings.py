@@ -1,5 +1,7 @@
 """Every setting with its type, limits and default. `edge.config` fills them from a TOML file."""
 
+import math
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable
@@ -13,6 +15,7 @@ from msgspec.structs import force_setattr
 from edge.errors import InputError
 from edge.matching.search import Search
 from edge.results import Range, Region
+from edge.units import can_convert
 
 DEFAULT_ENDPOINT = "tcp://127.0.0.1:5555"
 MAIN_FIELD = "main"
@@ -26,6 +29,7 @@ Count = Annotated[int, Meta(ge=1)]
 Positive = Annotated[float, Meta(gt=0)]
 NotNegative = Annotated[float, Meta(ge=0)]
 Unit = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
+Text = Annotated[str, Meta(min_length=1, max_length=200)]
 Command = tuple[str, ...] | str  # always a tuple of words once the settings are made
 
 
@@ -65,6 +69,7 @@ class TargetSettings(Section, frozen=True):
     scales: Range | None = None
     polarity: Literal["same", "either", "local"] = "same"
     region: Region | None = None
+    events: bool = False  # one message for each part that passes
 
     def __post_init__(self) -> None:
         force_setattr(self, "name", self.name or self.model.stem)
@@ -75,6 +80,30 @@ class TargetSettings(Section, frozen=True):
         return Search(self.min_score, self.max_matches, self.angles, self.scales, self.polarity, self.region)
 
 
+class WhenSettings(Section, frozen=True):
+    """The code or label that a cycling display shows while it is a field's turn."""
+
+    region: Region
+    text: Text
+
+    def __post_init__(self) -> None:
+        _check_region(self.region)
+        if self.text.isspace():
+            raise InputError("`text` is blank; give the code as the display shows it")
+
+
+class DialSettings(Section, frozen=True):
+    region: Region
+    scale: Positive  # what one of its ten divisions is worth
+    clockwise: bool = True
+    zero: Annotated[float, Meta(ge=-360, le=360)] | None = None  # None: as the wheels are tilted, or upright
+
+    def __post_init__(self) -> None:
+        _check_region(self.region)
+        if not math.isclose(self.scale, 10.0 ** round(math.log10(self.scale))):
+            raise InputError("`scale` must be a power of ten, such as 0.01; it is printed beside the dial")
+
+
 class FieldSettings(Section, frozen=True):
     name: str = MAIN_FIELD
     region: Region | None = None  # without one, the field is the most prominent number in view
@@ -83,7 +112,10 @@ class FieldSettings(Section, frozen=True):
     decimals: Annotated[int, Meta(ge=0, le=18)] | None = None
     wheels: bool | None = None  # None: told from red wheels, or from `only_increases` with `digits`
     unit: Unit | None = None
-    units: dict[Unit, Path] | None = None  # each unit's indicator, as a shape model
+    units: tuple[Unit, ...] | dict[Unit, Path] | None = None  # read as text, or each by its shape model
+    pattern: Text | None = None  # a regular expression that the whole text must match
+    when: WhenSettings | None = None
+    max_age: Positive | None = None  # seconds for which a value stays `ok` between its turns
     min: float | None = None
     max: float | None = None
     max_rate: Positive | None = None  # units a second
@@ -95,21 +127,36 @@ class FieldSettings(Section, frozen=True):
     digits_model: Path | None = None
     device_class: str | None = None
     state_class: Literal["measurement", "total", "total_increasing"] | None = None
+    dial: tuple[DialSettings, ...] = ()
 
     def __post_init__(self) -> None:
         _check_name(self.name)
         _check_region(self.region)
         _check_angles(self.angles)
         if self.region is None:
-            for key in ("anchor", "wheels", "units", "method", "angles", "digits_model"):
-                if getattr(self, key):
+            for key in ("anchor", "units", "when", "method", "angles", "digits_model"):
+                if getattr(self, key) and not (self.dial and key == "anchor"):
                     raise InputError(f"`{key}` needs a `region`; add region = [X, Y, W, H]")
         if self.min is not None and self.max is not None and self.min > self.max:
             raise InputError("`min` is above `max`; swap them")
         if self.digits and self.decimals and self.decimals > self.digits:
             raise InputError("`decimals` is more than `digits`; count the decimals in `digits` too")
-        if self.unit and self.units:
-            raise InputError("`unit` and `units` exclude each other; keep one")
+        for unit in self.units or ():
+            if self.unit and not can_convert(unit, self.unit):
+                raise InputError(f"{unit!r} cannot be converted to {self.unit!r}; leave `unit` out")
+        if self.max_age is not None and self.when is None:
+            raise InputError("`max_age` is for a display that cycles; add `when`, or leave it out")
+        if len({dial.scale for dial in self.dial}) < len(self.dial):
+            raise InputError("two dials have the same `scale`; give each its own")
+        try:
+            re.compile(self.pattern or "")
+        except (re.PatternError, OverflowError) as error:
+            raise InputError(f"`pattern` is not a regular expression: {error}") from None
+
+    @property
+    def roams(self) -> bool:
+        """Whether the field has no place of its own, and is the most prominent number in view."""
+        return self.region is None and not self.dial
 
 
 class CameraSettings(Section, frozen=True):
@@ -118,6 +165,7 @@ class CameraSettings(Section, frozen=True):
     size: tuple[Count, Count] | None = None
     fps: Positive | None = None
     rotate: Literal[0, 90, 180, 270] = 0
+    mirror: bool = False  # flips left and right, before `rotate`
     loop: bool = False
     every_frame: bool = False
     exposure: Positive | None = None
@@ -148,7 +196,7 @@ class CameraSettings(Section, frozen=True):
                 force_setattr(self, key, tuple(shlex.split(command)))
         _check_unique("targets", (target.name for target in self.target))
         _check_unique("fields", (field.name for field in self.field))
-        if sum(field.region is None for field in self.field) > 1:
+        if sum(field.roams for field in self.field) > 1:
             raise InputError("two fields have no `region`, and would be the same number; give them one")
         if self.field and not self.numbers:
             raise InputError("`numbers = false` leaves the fields nothing to read; remove it")

@@ -7,11 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.config import TABLES, load_config, parse_config
+from edge.config import REPEATED_TABLES, TABLES, load_config, parse_config
 from edge.errors import InputError
 
 ROOT = Path(__file__).parent.parent
 FIELD = "[[camera]]\n[[camera.field]]\n"
+PLACED = FIELD + "region = [1, 2, 3, 4]\n"
+DIAL = "[[camera.field.dial]]\nregion = [1, 2, 3, 4]\n"
 
 
 def test_an_empty_file_is_one_camera_with_the_field_main_on_loopback():
@@ -41,6 +43,14 @@ def test_an_empty_file_is_one_camera_with_the_field_main_on_loopback():
         (FIELD + "region = [1, 2, 0, 4]", "W and H"),
         (FIELD + "region = [1, 2, 3, 4]\nanchor = 'logo'", "anchor 'logo'"),
         (FIELD + "min = 2\nmax = 1", "`min` is above `max`"),
+        (PLACED + "units = ['mV', 'A']\nunit = 'V'", "'A' cannot be converted to 'V'"),
+        (PLACED + "units = 'mV'", "a list or a table"),
+        (PLACED + "pattern = '[A-Z'", "`pattern` is not a regular expression"),
+        (PLACED + "max_age = 3", "add `when`"),
+        (PLACED + "when = { region = [1, 2, 3, 4] }", "add the key `text`"),
+        (PLACED + "when = { regoin = [1, 2, 3, 4] }", "the nearest known key is 'region'"),
+        (FIELD + DIAL + "scale = 0.2", "dial 1: `scale` must be a power of ten"),
+        (FIELD + 2 * (DIAL + "scale = 0.1\n"), "the same `scale`"),
         ("[stream]\nsecret_key = 'a'", "client_keys"),
         ("fps = ", "not valid TOML"),
     ],
@@ -72,6 +82,13 @@ def test_ranges_regions_and_commands_may_be_written_as_on_the_command_line():
         "[[camera]]\nangles = [-9, 9]\nlight_on = ['lamp', 'a b']\n[[camera.field]]\nregion = [1, 2, 3, 4]"
     )
     assert parse_config(typed) == parse_config(lists) == pickle.loads(pickle.dumps(parse_config(lists)))
+
+
+def test_units_are_a_list_or_a_table_of_indicators(tmp_path):
+    listed = parse_config(PLACED + "units = ['mV', 'V']\nunit = 'V'")
+    taught = parse_config(PLACED + "units = { mV = 'mV.npz' }", tmp_path / "a.toml")
+    assert listed.camera[0].field[0].units == ("mV", "V")
+    assert taught.camera[0].field[0].units == {"mV": tmp_path / "mV.npz"}
 
 
 def test_a_file_from_windows_reads_like_any_other(tmp_path):
@@ -110,10 +127,10 @@ ITEMS = [
 @given(st.sampled_from(ITEMS))
 def test_anything_under_any_key_is_taken_or_refused_cleanly(item):
     for title, section in TABLES.items():
-        head = f"[{title}]" if title in ("stream", "console", "service") else f"[[{title}]]"
+        head = f"[[{title}]]" if title in REPEATED_TABLES else f"[{title}]"
         for key in section.__struct_fields__:
             try:
-                parse_config("[[camera]]\n" * ("." in title) + f"{head}\n{key} = {item}")
+                parse_config(("", "[[camera]]\n", FIELD)[title.count(".")] + f"{head}\n{key} = {item}")
             except InputError as error:
                 assert "$" not in str(error)
 
@@ -121,7 +138,8 @@ def test_anything_under_any_key_is_taken_or_refused_cleanly(item):
 def test_the_examples_load_and_every_key_is_in_the_manual():
     assert all(load_config(path).camera[0].field for path in (ROOT / "configs").glob("*.toml"))
     manual = (ROOT / "docs/configuration.md").read_text()
-    keys = {key for section in TABLES.values() for key in section.__struct_fields__} - {"target", "field"}
+    keys = {key for section in TABLES.values() for key in section.__struct_fields__}
+    keys -= {"target", "field", "dial"}
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
 

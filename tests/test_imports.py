@@ -13,11 +13,14 @@ MAY_IMPORT = {
     "camera": set(),
     "matching": set(),
     "digits": {"matching"},
+    "meters": {"digits", "matching"},
+    "tracking": set(),
     "fields": {"digits"},
-    "pipeline": {"fields", "digits", "matching"},
+    "pipeline": {"fields", "tracking", "meters", "digits", "matching"},
+    "storage": {"pipeline", "fields"},
     "stream": set(),
-    "service": {"pipeline", "stream", "camera"},
-    "console": {"service", "pipeline", "stream", "camera", "digits", "matching"},
+    "service": {"storage", "pipeline", "stream", "camera"},
+    "console": {"service", "storage", "meters", "pipeline", "stream", "camera", "digits", "matching"},
 }
 
 

@@ -15,8 +15,8 @@ from edge.settings import FieldSettings
 class FieldValue(Value):
     """A value with what Home Assistant needs to know of it, since a bridge sees no configuration."""
 
-    device_class: str | None
-    state_class: str | None
+    device_class: str | None = None
+    state_class: str | None = None
 
 
 class Field:

@@ -29,7 +29,7 @@ class FieldReader:
         self.settings, self._camera, self.reader = field, camera, reader
         self.number_format = NumberFormat(field.digits, field.decimals, needs_scores(field))
         self.indicators = None
-        if field.units:
+        if isinstance(field.units, dict):
             from edge.pipeline.indicators import Indicators
 
             self.indicators = Indicators(field)

@@ -21,7 +21,7 @@ EDGE_KERNEL = np.ones((5, 5), np.uint8)
 
 class Indicators:
     def __init__(self, field: FieldSettings) -> None:
-        assert field.region and field.units
+        assert field.region and isinstance(field.units, dict)
         targets = [load_target(path, unit) for unit, path in field.units.items()]
         self._areas = [(target, _area(target, field.region)) for target in targets]
 
