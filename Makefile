@@ -1,6 +1,9 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
+# It exists only in a finished environment of the right Python, so any other one is replaced.
+PIP = .venv/bin/pip$(VERSION)
 SOURCE ?= $(if $(CONFIG),,demo)
-INSTALL = .venv/bin/pip install --quiet --constraint constraints.txt --editable
+INSTALL = $(PIP) install --quiet --constraint constraints.txt --editable
 
 .PHONY: run test lint bench training-data models
 
@@ -29,13 +32,16 @@ models: .venv/.training
 	cp build/training/finder.onnx build/training/reader.onnx models/
 	.venv/bin/python -m models.training.lines.calibrate "$(DATA)"
 
-.venv/bin/python:
-	$(PYTHON) -m venv .venv
+$(PIP):
+	@if $(PYTHON) -c 'import ensurepip, sys; sys.exit(not sys.version.startswith("$(VERSION)."))' 2>/dev/null; \
+	then $(PYTHON) -m venv --clear .venv; \
+	elif command -v uv >/dev/null; then uv venv --quiet --clear --seed --python $(VERSION) .venv; \
+	else echo "This needs Python $(VERSION): install it, or install uv (pipx install uv), which fetches it." >&2; exit 1; fi
 
-.venv/.run: pyproject.toml constraints.txt | .venv/bin/python
+.venv/.run: pyproject.toml constraints.txt | $(PIP)
 	$(INSTALL) ".[console]"
 	touch $@
 
-.venv/.%: pyproject.toml constraints.txt | .venv/bin/python
+.venv/.%: pyproject.toml constraints.txt | $(PIP)
 	$(INSTALL) ".[console,$*]"
 	touch $@ .venv/.run

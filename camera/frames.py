@@ -1,7 +1,5 @@
 """A frame as every source gives it, and how large one may be."""
 
-from __future__ import annotations
-
 from collections.abc import Generator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,7 +23,7 @@ class Frame:
     period: float | None = None  # the media time between a file's frames
 
 
-Frames = Generator[Frame, None, None]  # closing it releases the source
+Frames = Generator[Frame]  # closing it releases the source
 
 
 class Bookmark(NamedTuple):
@@ -38,6 +36,13 @@ class Bookmark(NamedTuple):
 def check_size(width: int, height: int, name: str) -> None:
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise SourceError(f"{name} is {width}x{height}, {TOO_LARGE}")
+
+
+def upright(picture: np.ndarray, rotate: int, mirror: bool) -> np.ndarray:
+    """Return the picture flipped left to right if asked, and then turned counter-clockwise by `rotate`."""
+    import cv2
+
+    return rotated(cv2.flip(picture, 1) if mirror else picture, rotate)
 
 
 def rotated(picture: np.ndarray, degrees: int) -> np.ndarray:

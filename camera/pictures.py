@@ -3,11 +3,12 @@
 import io
 import re
 import warnings
+from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from camera.errors import SourceError
 from camera.frames import TOO_LARGE, check_size
@@ -23,6 +24,12 @@ FORMATS = {
     "AVIF": (".avif",),
 }
 SUFFIXES = frozenset(suffix for suffixes in FORMATS.values() for suffix in suffixes)
+DAMAGE = (OSError, SyntaxError, ValueError, EOFError, TypeError)  # all are Pillow's ways to say so
+TIME_TAGS = (
+    ExifTags.Base.DateTimeOriginal,
+    ExifTags.Base.SubsecTimeOriginal,
+    ExifTags.Base.OffsetTimeOriginal,
+)
 SENSOR_DEPTHS = (8, 10, 12, 16)  # industrial cameras leave the top bits of a 16-bit file empty
 
 
@@ -38,6 +45,17 @@ def load_picture(path: str | Path) -> np.ndarray:
 def decode_picture(data: bytes, name: str = "the picture") -> np.ndarray:
     """Do as `load_picture` does, with a file's bytes. Errors call it `name`."""
     return _decode(io.BytesIO(data), name)
+
+
+def taken_at(path: str | Path) -> datetime | None:
+    """Return when a photo was taken, by its EXIF. It has a time zone only where the camera wrote one."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=list(FORMATS)) as image:
+            tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
+        time, fraction, zone = (str(tags.get(tag, "")).strip("\0 :") for tag in TIME_TAGS)
+        return datetime.fromisoformat(f"{time.replace(':', '-', 2)}.{fraction or 0}{zone}")
+    except (*DAMAGE, Image.DecompressionBombError):
+        return None
 
 
 def is_picture(path: Path) -> bool:
@@ -69,7 +87,7 @@ def _decode(file: BinaryIO, name: str) -> np.ndarray:
         raise SourceError(f"{name} is {TOO_LARGE}") from None
     except UnidentifiedImageError:
         raise SourceError(f"{name} is not a picture that can be read; save it as JPEG or PNG") from None
-    except (OSError, SyntaxError, ValueError, EOFError, TypeError) as error:  # all are Pillow's ways
+    except DAMAGE as error:
         raise SourceError(f"{name} is damaged: {error}; copy or save it again") from None
 
 

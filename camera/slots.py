@@ -5,11 +5,11 @@ pixels and nothing else: who may use it is said through pipes, never by a lock o
 process could leave set.
 """
 
-from __future__ import annotations
-
+import ctypes
 import math
 import mmap
 import os
+import sys
 import tempfile
 from typing import TYPE_CHECKING
 
@@ -18,13 +18,19 @@ from camera.errors import SourceError
 if TYPE_CHECKING:
     import numpy as np
 
+MFD_CLOEXEC = 1
+
 
 def create_slot() -> int:
     """Return the descriptor of a new slot. It takes no memory until it is written."""
-    if hasattr(os, "memfd_create"):
-        return os.memfd_create("edge-digits-frame")
-    with tempfile.TemporaryFile() as file:
-        return os.dup(file.fileno())
+    if sys.platform != "linux":
+        with tempfile.TemporaryFile() as file:
+            return os.dup(file.fileno())
+    # Portable builds of Python lack os.memfd_create, although the C library that they run on has it.
+    slot: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"edge-digits-frame", MFD_CLOEXEC)
+    if slot < 0:
+        raise SourceError(f"no shared memory for frames: {os.strerror(ctypes.get_errno())}")
+    return slot
 
 
 class Slots:

@@ -71,7 +71,7 @@ def _set_controls(capture: cv2.VideoCapture, settings: CaptureSettings) -> None:
         capture.set(
             cv2.CAP_PROP_AUTO_EXPOSURE, EXPOSURE_AUTOMATIC if settings.exposure is None else EXPOSURE_MANUAL
         )
-    capture.set(cv2.CAP_PROP_AUTOFOCUS, settings.focus is None)
+    capture.set(cv2.CAP_PROP_AUTOFOCUS, int(settings.focus is None))
     for name, control, level, steps in (
         ("exposure", cv2.CAP_PROP_EXPOSURE, settings.exposure, EXPOSURE_STEPS_PER_MS),
         ("gain", cv2.CAP_PROP_GAIN, settings.gain, 1),

@@ -13,6 +13,7 @@ from camera.errors import SourceError
 from camera.settings import CaptureSettings
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="V4L2 is Linux's")
+UNOPENED = cv2.VideoCapture()
 
 
 class Device:
@@ -49,6 +50,7 @@ class Device:
         return True
 
     def set(self, key, level):
+        UNOPENED.set(key, level)  # refuses the types that OpenCV refuses
         self.controls[key] = level
         return True
 
