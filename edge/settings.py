@@ -162,6 +162,7 @@ class FieldSettings(Section, frozen=True):
 class CameraSettings(Section, frozen=True):
     name: str = "cam0"
     source: str | int | None = None  # never an int once the settings are made; None is the first camera
+    certificate: str | None = None  # the SHA-256 fingerprint of a network camera's own certificate
     size: tuple[Count, Count] | None = None
     fps: Positive | None = None
     rotate: Literal[0, 90, 180, 270] = 0
