@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from edge.fields.sighting import Sighting
-from edge.pipeline.outcome import Hints, Memory, Outcome
+from edge.pipeline.outcome import Carryover, Look, Outcome
 from edge.results import Reading
 from edge.settings import CameraSettings
 
@@ -28,12 +28,12 @@ class FixedDelay:
             time.sleep(self._seconds)
         return int(picture.flat[0])
 
-    def process(self, picture: np.ndarray, hints: Hints) -> Outcome:
+    def process(self, picture: np.ndarray, hints: Carryover) -> Outcome:
         start = time.perf_counter()
         level = self.level(picture)
         reading = Reading(str(level), level, 1.0, 0.0, QUAD, ())
         sightings = dict.fromkeys(self._fields, (Sighting(reading),))
         size = picture.shape[1], picture.shape[0]
-        read_anew = dict.fromkeys(self._fields, Memory(size, ()))
+        read_anew = dict.fromkeys(self._fields, Look(size, ()))
         ms = (time.perf_counter() - start) * 1000
         return Outcome(size, ms, (reading,), (), sightings, read_anew)

@@ -47,9 +47,9 @@ class Player:
         changes = []
         for picture in pictures:
             seconds, start = self.frames / self._fps, time.process_time()
-            outcome = self._pipeline.process(picture, self.state.hints(seconds))
+            outcome = self._pipeline.process(picture, self.state.carryover(seconds))
             worked = time.process_time()
-            changes += self.state.take(outcome, seconds, 0)
+            changes += self.state.take(outcome, seconds, 0).values
             self.frames += 1
             self.worker_seconds += worked - start
             self.state_seconds += time.process_time() - worked

@@ -55,8 +55,8 @@ def _worker(camera: CameraSettings, args: argparse.Namespace) -> Worker:
         if not args.config and not shot.in_video:
             return Findings(pipeline.read(shot.picture))
         state = state or CameraState(camera, shot.period)
-        outcome = pipeline.process(shot.picture, state.hints(shot.seconds))
-        values = state.take(outcome, shot.seconds, time.time_ns())
+        outcome = pipeline.process(shot.picture, state.carryover(shot.seconds))
+        values = state.take(outcome, shot.seconds, time.time_ns()).values
         return Findings(
             outcome.readings,
             outcome.matches,

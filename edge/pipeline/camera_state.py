@@ -1,17 +1,26 @@
-"""One camera over time: hands out hints, takes outcomes, gives values. It does no I/O and reads no clock."""
+"""One camera over time: hands out carryover, takes outcomes, gives values. It does no I/O and reads no clock."""
 
 import math
 from collections import deque
+from typing import NamedTuple
 
 from edge.fields.field import Field
-from edge.pipeline.outcome import TARGETS, Hints, Memory, Outcome
-from edge.results import Match, Value
+from edge.pipeline.outcome import TARGETS, Carryover, Look, Outcome
+from edge.results import Event, Match, Value
 from edge.settings import CameraSettings
 
 FULL_SEARCH_EVERY = 0.35  # seconds, so that a new part shows within half a second with frames in flight
 USUAL_PERIOD = 1 / 30
 GAPS_REMEMBERED = 3  # the period is the shortest of them, so that a stall is not taken for a slow camera
 MOST_PERIODS_A_FRAME = 3  # and the frame after a stall is no more evidence than this
+
+
+class Update(NamedTuple):
+    """What a frame adds to the stream."""
+
+    values: list[Value]  # those that changed
+    matches: tuple[Match, ...]  # with their tracks
+    events: list[Event]
 
 
 class CameraState:
@@ -29,39 +38,50 @@ class CameraState:
         )
         self._gaps: deque[float] = deque(maxlen=GAPS_REMEMBERED)
         self._last_stamp: float | None = None
-        self._memories: dict[str, Memory] = {}
+        self._looks: dict[str, Look] = {}
         self._matches: tuple[Match, ...] = ()
         self._searched_at = -math.inf
 
-    def hints(self, seconds: float) -> Hints:
-        """Return the hints for a frame that is about to be worked on."""
+    @property
+    def settled(self) -> bool:
+        return all(field.settled for field in self.fields.values())
+
+    def carryover(self, seconds: float) -> Carryover:
+        """Return the carryover for a frame that is about to be worked on."""
         settled = [name for name, field in self.fields.items() if field.settled]
         if len(settled) == len(self.fields):
             settled.append(TARGETS)
         recent = 0 <= seconds - self._searched_at < FULL_SEARCH_EVERY
-        return Hints(
-            {name: self._memories[name] for name in settled if name in self._memories},
+        return Carryover(
+            {name: self._looks[name] for name in settled if name in self._looks},
             self._matches if recent and self._matches else None,
             next((field.place for field in self.fields.values() if field.place), None),
         )
 
-    def take(self, outcome: Outcome, seconds: float, captured_ns: int) -> list[Value]:
-        """Take the outcomes in frame order, gaps allowed. Return the values that changed."""
+    def take(self, outcome: Outcome, seconds: float, captured_ns: int, lasts: float | None = None) -> Update:
+        """Take the outcomes in frame order, gaps allowed. A file knows how long each frame `lasts`."""
         elapsed, period = self._advance(seconds)
-        self._memories |= outcome.memories
+        if lasts:
+            elapsed = period = lasts
+        self._looks |= outcome.looks
         self._matches = outcome.matches
         if outcome.searched_all:
             self._searched_at = seconds
         else:
-            self._memories.pop(TARGETS, None)
-        return [
+            self._looks.pop(TARGETS, None)
+        changed = [
             field.value
             for name, field in self.fields.items()
             if name in outcome.sightings
             and field.see(
-                outcome.sightings[name], self.seconds, elapsed, period, captured_ns, name in outcome.memories
+                outcome.sightings[name], self.seconds, elapsed, period, captured_ns, name in outcome.looks
             )
         ]
+        return Update(changed, outcome.matches, [])
+
+    def finish(self) -> list[Event]:
+        """Return the events of the parts that are still in view."""
+        return []
 
     def values(self) -> list[Value]:
         """Return every field's value as it stands."""
@@ -90,7 +110,7 @@ class CameraState:
         self._forget_pictures()
 
     def _forget_pictures(self) -> None:
-        self._memories, self._matches = {}, ()
+        self._looks, self._matches = {}, ()
 
     def _advance(self, stamp: float) -> tuple[float, float]:
         """Return the time that a frame stands for, and the usual time between frames."""

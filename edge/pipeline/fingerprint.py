@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from edge.pipeline.outcome import Memory, Patch
+from edge.pipeline.outcome import Look, Patch
 from edge.pixels import as_grey
 from edge.results import Quad, Region
 
@@ -49,8 +49,8 @@ class Fingerprinter:
                 patches.append(self._patch((left, top, width, height), cell, True))
         return tuple(patches)
 
-    def is_unchanged(self, memory: Memory) -> bool:
-        return memory.size == self.size and all(map(self._is_unchanged, memory.fingerprint))
+    def is_unchanged(self, look: Look) -> bool:
+        return look.size == self.size and all(map(self._is_unchanged, look.fingerprint))
 
     def _is_unchanged(self, patch: Patch) -> bool:
         now = self._average(patch.region, patch.cell, patch.fine)

@@ -15,7 +15,7 @@ from edge.pipeline.appearance import Appearance
 from edge.pipeline.cutout import Placement, quad_of
 from edge.pipeline.field_reader import FieldReader, needs_scores
 from edge.pipeline.fingerprint import Fingerprinter
-from edge.pipeline.outcome import TARGETS, Hints, Memory, Outcome
+from edge.pipeline.outcome import TARGETS, Carryover, Look, Outcome
 from edge.pixels import checked
 from edge.results import Match, Quad, Reading, Region
 from edge.settings import CameraSettings
@@ -29,7 +29,7 @@ SAME_PLACE = 0.25  # pixels; an anchor's pose jitters less than this in a still 
 
 
 class Pipeline:
-    """Holds a camera's loaded models, and nothing of earlier frames: that comes in the hints.
+    """Holds a camera's loaded models, and nothing of earlier frames: that comes in the carryover.
 
     `region` and `single` narrow the reading of the whole frame, as `read` does.
     """
@@ -78,39 +78,39 @@ class Pipeline:
         """Return the numbers in a picture on its own, for a camera with no region among its fields."""
         return self._fields[0].reader.read(picture, region=self._region, single=self._single)
 
-    def process(self, picture: np.ndarray, hints: Hints | None = None) -> Outcome:
+    def process(self, picture: np.ndarray, carryover: Carryover | None = None) -> Outcome:
         start = time.perf_counter()
-        picture, hints = checked(picture), hints or Hints()
+        picture, carryover = checked(picture), carryover or Carryover()
         prints = Fingerprinter(picture)
-        memories: dict[str, Memory] = {}
+        looks: dict[str, Look] = {}
         matches: tuple[Match, ...] = ()
         searched_all = True
         if self._targets:
-            known = hints.memories.get(TARGETS)
+            known = carryover.looks.get(TARGETS)
             if known and prints.is_unchanged(known):
                 matches = known.matches
             else:
-                matches = self._targets.find(picture, hints.near)
-                searched_all = hints.near is None
+                matches = self._targets.find(picture, carryover.near)
+                searched_all = carryover.near is None
                 if searched_all:
-                    memories[TARGETS] = Memory(prints.size, (prints.whole(),), matches=matches)
+                    looks[TARGETS] = Look(prints.size, (prints.whole(),), matches=matches)
         readings: list[Reading] = []
         sightings = {}
         for field in self._fields:
             name = field.settings.name
             placements = self._placements(field, matches)
-            known = hints.memories.get(name)
+            known = carryover.looks.get(name)
             if not (known and _is_in_place(field, placements, known) and prints.is_unchanged(known)):
                 if field.settings.region:
-                    known = memories[name] = self._read_regions(field, picture, placements, prints)
+                    known = looks[name] = self._read_regions(field, picture, placements, prints)
                 else:
-                    known = memories[name] = self._read_frame(field, picture, hints.place, prints)
+                    known = looks[name] = self._read_frame(field, picture, carryover.place, prints)
             readings += known.readings
             sightings[name] = known.sightings
         if any(field.settings.region for field in self._fields):
             readings = in_reading_order(_without_doubles(readings))
         ms = (time.perf_counter() - start) * 1000
-        return Outcome(prints.size, ms, tuple(readings), matches, sightings, memories, searched_all)
+        return Outcome(prints.size, ms, tuple(readings), matches, sightings, looks, searched_all)
 
     def outline(self, match: Match) -> np.ndarray:
         """Return a match's edge points in the frame, as (n, 2)."""
@@ -131,11 +131,11 @@ class Pipeline:
 
     def _read_frame(
         self, field: FieldReader, picture: np.ndarray, place: Quad | None, prints: Fingerprinter
-    ) -> Memory:
+    ) -> Look:
         readings = field.reader.read(picture, region=self._region, single=self._single)
         numbers = ((reading.quad, Box.of(reading.quad).height) for reading in readings)
         fingerprint = (prints.whole(), *prints.around(numbers, NUMBER_MARGIN))
-        return Memory(prints.size, fingerprint, tuple(readings), field.among(picture, readings, place))
+        return Look(prints.size, fingerprint, tuple(readings), field.among(picture, readings, place))
 
     def _read_regions(
         self,
@@ -143,7 +143,7 @@ class Pipeline:
         picture: np.ndarray,
         placements: dict[int | None, Placement | None],
         prints: Fingerprinter,
-    ) -> Memory:
+    ) -> Look:
         readings, sightings, areas = [], [], []
         for match, placement in placements.items():
             reading, sighting = field.in_region(picture, placement, match)
@@ -154,10 +154,10 @@ class Pipeline:
             indicators = field.indicators.places(placement) if field.indicators else ()
             areas += [(quad, height) for quad in (sighting.place, *indicators)]
         lost = Sighting(state="lost", reason=f"its anchor, {field.settings.anchor}, is not in view")
-        return Memory(prints.size, prints.around(areas), tuple(readings), tuple(sightings) or (lost,))
+        return Look(prints.size, prints.around(areas), tuple(readings), tuple(sightings) or (lost,))
 
 
-def _is_in_place(field: FieldReader, placements: dict[int | None, Placement | None], known: Memory) -> bool:
+def _is_in_place(field: FieldReader, placements: dict[int | None, Placement | None], known: Look) -> bool:
     """Say whether an anchored field's regions are where they were, and belong to the same matches."""
     region = field.settings.region
     if field.settings.anchor is None or region is None:

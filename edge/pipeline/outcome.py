@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from edge.fields.sighting import Sighting
 from edge.results import Match, Quad, Reading, Region
 
-TARGETS = "/targets"  # the matches' key among memories; no field's name has a slash
+TARGETS = "/targets"  # the matches' key among looks; no field's name has a slash
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Patch:
 
 
 @dataclass(frozen=True)
-class Memory:
+class Look:
     """What was found for one field, or for the targets, and a fingerprint of the pixels behind it."""
 
     size: tuple[int, int]
@@ -30,10 +30,10 @@ class Memory:
 
 
 @dataclass(frozen=True)
-class Hints:
+class Carryover:
     """Work that a worker may spare itself. The default is none."""
 
-    memories: dict[str, Memory] = field(default_factory=dict)  # to be repeated where nothing changed
+    looks: dict[str, Look] = field(default_factory=dict)  # to be repeated where nothing changed
     near: tuple[Match, ...] | None = None  # the last matches, for a search around them
     place: Quad | None = None  # of the field without a region
 
@@ -45,7 +45,7 @@ class Outcome:
     readings: tuple[Reading, ...]
     matches: tuple[Match, ...]
     sightings: dict[str, tuple[Sighting, ...]] = field(default_factory=dict)  # by field
-    memories: dict[str, Memory] = field(default_factory=dict)  # of all that was worked out anew
+    looks: dict[str, Look] = field(default_factory=dict)  # of all that was worked out anew
     searched_all: bool = True  # false when the matches come from a search near the last ones
 
     def regions(self) -> list[tuple[str, Quad]]:

@@ -68,7 +68,7 @@ class Feed:
     def next_task(self, mirror: Mirror) -> tuple[Shot, Task]:
         shot = self._waiting.popleft()
         shot.generation, frame = self._generation, shot.frame
-        hints = mirror.shortened(self.settings.name, self._state.hints(frame.seconds))
+        hints = mirror.shortened(self.settings.name, self._state.carryover(frame.seconds))
         return shot, Task(self.settings.name, frame.slot, frame.shape, hints, self._preview_is_due(frame))
 
     def finish(self, shot: Shot, reply: Done | Failed) -> None:
@@ -189,7 +189,7 @@ class Feed:
         result = self._outlet.publish("result", name, stamp | findings)
         self._latencies.append(time.monotonic() - frame.monotonic)
         if self._keeper and self.capture.state != "camera_lost":  # a straggler must not revive a lost field
-            changed = self._state.take(outcome, frame.seconds, frame.captured_ns)
+            changed = self._state.take(outcome, frame.seconds, frame.captured_ns).values
             self._publish_values(changed)
             self._keeper.note(changed)
         if reply.preview:

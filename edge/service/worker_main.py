@@ -37,7 +37,7 @@ def run_frames(link: Link, pipeline_entry: str, cameras: tuple[CameraSettings, .
             else loaded
         )
         if isinstance(reply, Done):
-            mirror.note(task.camera, reply.outcome.memories)
+            mirror.note(task.camera, reply.outcome.looks)
             if task.wants_preview:
                 reply = Done(reply.outcome, _jpeg(picture))
         link.send(reply)

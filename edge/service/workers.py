@@ -75,7 +75,7 @@ class Worker(Child):
             case Done() | Failed() if self._work:
                 (feed, shot), self._work, self.deadline = self._work, None, math.inf
                 if isinstance(message, Done):
-                    self._mirror.note(feed.settings.name, message.outcome.memories)
+                    self._mirror.note(feed.settings.name, message.outcome.looks)
                 feed.finish(shot, message)
             case Compiling():
                 self._pool.is_compiling = True

@@ -3,7 +3,7 @@
 from edge.digits.text import parse_value
 from edge.fields.sighting import Sighting, Surround
 from edge.pipeline.camera_state import CameraState
-from edge.pipeline.outcome import Memory, Outcome
+from edge.pipeline.outcome import Look, Outcome
 from edge.results import Digit, Reading
 from edge.settings import CameraSettings, FieldSettings
 
@@ -39,10 +39,10 @@ class Rig:
         sightings = tuple(seen(thing) if isinstance(thing, str) else thing for thing in things)
         if not sightings and self.state.settings.field[0].region:
             sightings = (Sighting(),)
-        memories = {"main": Memory((640, 480), ())} if fresh else {}
+        looks = {"main": Look((640, 480), ())} if fresh else {}
         for _ in range(round(seconds * self.fps) if seconds else frames):
-            outcome = Outcome((640, 480), 1.0, (), (), {"main": sightings}, memories)
-            self.changes += self.state.take(outcome, self.seconds, round(self.seconds * 1e9))
+            outcome = Outcome((640, 480), 1.0, (), (), {"main": sightings}, looks)
+            self.changes += self.state.take(outcome, self.seconds, round(self.seconds * 1e9)).values
             self.seconds += 1 / self.fps
         return self
 

@@ -114,13 +114,13 @@ def test_settle_sets_the_wait():
 def test_a_frame_that_was_not_read_again_is_no_evidence():
     rig = Rig().show("1", seconds=1).show("2").show("2", seconds=1, fresh=False)
     assert rig.story == ["1"]
-    assert not rig.state.hints(rig.seconds).memories
+    assert not rig.state.carryover(rig.seconds).looks
 
 
 def test_only_a_settled_field_may_be_skipped():
     rig = Rig().show("1", frames=2)
-    assert not rig.state.hints(rig.seconds).memories
-    assert "main" in rig.show("1", seconds=1).state.hints(rig.seconds).memories
+    assert not rig.state.carryover(rig.seconds).looks
+    assert "main" in rig.show("1", seconds=1).state.carryover(rig.seconds).looks
 
 
 @given(st.lists(st.tuples(st.sampled_from(["1.5", "7.5", "11.5", "42", None]), st.integers(1, 20))))

@@ -72,7 +72,7 @@ def test_a_search_near_the_last_pose_hides_a_new_part_for_under_half_a_second(lo
         picture = moved(device(""), frame, 0, 0)
         if frame >= 13:
             picture[380:460, 500:580] = device("")[195:275, 85:165]
-        outcome = pipeline.process(noise(picture), state.hints(frame / 30))
+        outcome = pipeline.process(noise(picture), state.carryover(frame / 30))
         state.take(outcome, frame / 30, 0)
         counts.append((len(outcome.matches), outcome.searched_all))
     assert {count for count, _ in counts[13 + 15 :]} == {2}
@@ -85,9 +85,9 @@ def test_a_still_picture_is_not_read_again_and_the_least_change_is(region, chang
     playing = player(FieldSettings(region=region))
     before = "129.4" if changed == "128.4" else "123.8" if changed == "123.9" else "123.4"
     assert shown(playing, device(before)) == before
-    hints = playing.state.hints(1)
+    hints = playing.state.carryover(1)
     pipeline = Pipeline(playing.state.settings)
-    assert not any(pipeline.process(noise(device(before)), hints).memories for _ in range(10))
+    assert not any(pipeline.process(noise(device(before)), hints).looks for _ in range(10))
     assert shown(playing, device(changed)) == changed
 
 

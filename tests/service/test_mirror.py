@@ -3,7 +3,7 @@ import pickle
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.pipeline.outcome import Hints, Memory
+from edge.pipeline.outcome import Carryover, Look
 from edge.service.mirror import Mirror
 
 
@@ -16,11 +16,11 @@ def test_workers_that_take_turns_get_the_hints_that_were_meant(turns):
     links, known = [(Mirror(), Mirror()) for _ in range(2)], {"a": {}, "b": {}}
     for number, (worker, camera, reads_anew, is_taken) in enumerate(turns):
         ours, theirs = links[worker]
-        hints = Hints(dict(known[camera]))
+        hints = Carryover(dict(known[camera]))
         assert theirs.restored(camera, piped(ours.shortened(camera, hints))) == hints
-        assert not any(ours.shortened(camera, hints).memories.values())
-        memories = {"main": Memory((number, 1), ())} if reads_anew else {}
-        theirs.note(camera, memories)
-        ours.note(camera, memories := piped(memories))
+        assert not any(ours.shortened(camera, hints).looks.values())
+        looks = {"main": Look((number, 1), ())} if reads_anew else {}
+        theirs.note(camera, looks)
+        ours.note(camera, looks := piped(looks))
         if is_taken:
-            known[camera] |= memories
+            known[camera] |= looks
