@@ -29,7 +29,7 @@ def model_kind(path: str | Path) -> str:
     return str(_read(path, only="kind")["kind"])
 
 
-def load_model(path: str | Path, kind: str, version: int, build: Callable[[Arrays], Model]) -> Model:
+def load_model[Model](path: str | Path, kind: str, version: int, build: Callable[[Arrays], Model]) -> Model:
     """Return `build(arrays)`. It reports a damaged file by a KeyError, ValueError or the like."""
     arrays = _read(path)
     found_kind, found_version = str(arrays.pop("kind")), str(arrays.pop("version"))

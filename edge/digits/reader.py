@@ -10,6 +10,7 @@ import numpy as np
 from edge.digits.glyphs.method import GlyphMethod
 from edge.digits.lines.method import AutoMethod
 from edge.digits.text import NumberFormat, parse_value
+from edge.digits.view import Character, Line, View
 from edge.errors import InputError
 from edge.pixels import checked, crop
 from edge.results import Range, Reading, Region
@@ -71,6 +72,18 @@ class Reader:
             readings = [max(readings, key=lambda reading: _prominence(reading, number_format))]
         return [self._placed(reading, left, top) for reading in in_reading_order(readings)]
 
+    def look(
+        self,
+        picture: np.ndarray,
+        *,
+        region: Region | None = None,
+        single: bool = False,
+        number_format: NumberFormat | None = None,
+    ) -> View:
+        """Return what `read` does, with the lines of text that the numbers stand in."""
+        readings = self.read(picture, region=region, single=single, number_format=number_format)
+        return View(readings, [_line_of(reading) for reading in readings])
+
     def _placed(self, reading: Reading, left: int, top: int) -> Reading:
         value = parse_value(reading.text, self._decimal_mark)
         if left == top == 0:
@@ -78,6 +91,17 @@ class Reader:
         a, b, c, d = ((x + left, y + top) for x, y in reading.quad)
         digits = tuple(replace(digit, x=digit.x + left, y=digit.y + top) for digit in reading.digits)
         return replace(reading, value=value, quad=(a, b, c, d), digits=digits)
+
+
+def _line_of(reading: Reading) -> Line:
+    """Return a number as a line. Its punctuation takes the place of the digit before it."""
+    height, characters, count = math.dist(reading.quad[0], reading.quad[3]), [], 0
+    for label in reading.text:
+        count += label.isdigit()
+        digit = reading.digits[max(count - 1, 0)]
+        sure = digit.confidence
+        characters.append(Character(label, sure, digit.x, digit.y, height, {label: sure}))
+    return Line(reading.text, reading.confidence, reading.quad, tuple(characters))
 
 
 def _prominence(reading: Reading, number_format: NumberFormat) -> tuple[bool, float]:
