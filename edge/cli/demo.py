@@ -5,6 +5,7 @@ import threading
 
 from edge.cli import serve
 from edge.cli.options import positive_float
+from edge.cli.saved_config import saved_config
 from edge.config import load_config
 from edge.errors import InputError
 from edge.service.supervisor import Options, Supervisor
@@ -18,6 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    serve.hide_password(args.source)
+    args.config = args.config or saved_config(args.source or "demo")
     config = load_config(args.config)
     if config.stream.secret_key:
         raise InputError(
@@ -29,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     supervisor = serve.make_supervisor(
         args, Options(must_open=True, seconds=args.seconds), offer_console=True
     )
-    subscription = subscribe(supervisor.endpoint.replace("//0.0.0.0:", "//127.0.0.1:"), "value/")
+    subscription = subscribe(supervisor.endpoint.replace("//0.0.0.0:", "//127.0.0.1:"), ["value/", "event/"])
     is_over = threading.Event()
     printer = threading.Thread(target=_print_changes, args=(subscription, supervisor, is_over))
     printer.start()
@@ -45,7 +48,7 @@ def _print_changes(subscription: Subscription, supervisor: Supervisor, is_over: 
     with subscription:
         while (message := subscription.receive(0.1)) or not is_over.is_set():
             # A field that has read nothing yet has no news.
-            if message and message["change"] and changes.is_new(message):
+            if message and message.get("change") != 0 and changes.is_new(message):
                 try:
                     print(text_line(message), flush=True)
                 except BrokenPipeError:

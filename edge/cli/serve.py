@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from camera.urls import CREDENTIALS, VARIABLE
 from edge.cli.options import add_reading_options, positive_float, positive_int, with_reading_options
+from edge.cli.saved_config import saved_config
 from edge.errors import InputError
 from edge.service.configuration import Configuration
 from edge.service.console_channel import listen
@@ -50,13 +51,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    hide_password(args.source)
+    args.config = args.config or saved_config(args.source)
     # With a source named, a missing camera is waited for, as it may be plugged in later.
     return make_supervisor(args, Options(must_open=not args.source and not args.config)).run()
 
 
 def make_supervisor(args: argparse.Namespace, options: Options, offer_console: bool = False) -> Supervisor:
     """`offer_console` starts the console unasked where its extra is installed, on any port that is free."""
-    _hide_password(args.source)
     configuration = Configuration(args.config, partial(_overlaid, args))
     config = configuration.config
     has_console = (config.console.enabled or offer_console) and all(map(find_spec, CONSOLE_MODULES))
@@ -95,7 +97,7 @@ def _updated(section: S, **given: Any) -> S:
     return replace(section, **{key: item for key, item in given.items() if item})
 
 
-def _hide_password(source: str | None) -> None:
+def hide_password(source: str | None) -> None:
     """Start again with a typed password moved to the environment, which other users cannot list."""
     credentials = CREDENTIALS.fullmatch(source or "")
     if credentials and source in sys.orig_argv and not VARIABLE.fullmatch(credentials["password"]):

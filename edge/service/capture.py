@@ -111,7 +111,8 @@ class Capture(Child):
                 self._last, self._heard = message, now
                 if self.state == "camera_lost":
                     logging.info("%s: the camera is back", self._name)
-                self.state, self.error = "running", None
+                self.state = "running"
+                self._note_freezing(message.frozen)
                 self.hold(message.slot)
                 self._on_frame(message)
             case Ready():
@@ -131,6 +132,13 @@ class Capture(Child):
         self.restarts += 1
         if cause == "was stuck" or (self.state == "starting" and self.failures > 2):
             self._lose(f"the capture of {self.settings.label} {cause}; check the camera and its driver")
+
+    def _note_freezing(self, is_frozen: bool) -> None:
+        warning = "repeats one picture, and is probably frozen; restart the camera"
+        error = f"{self.settings.label} {warning}" if is_frozen else None
+        if error and error != self.error:
+            logging.warning("%s: %s", self._name, error)
+        self.error = error
 
     def _grant_all(self) -> None:
         for slot in self.slots:

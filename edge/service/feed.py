@@ -7,13 +7,13 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
-from edge.pipeline.camera_state import CameraState
+from edge.pipeline.camera_state import CameraState, Update
 from edge.pipeline.keeper import Keeper
-from edge.results import Value
+from edge.results import Event, Value
 from edge.service.capture import Capture
-from edge.service.mirror import Mirror
 from edge.service.process import Poller, backoff_seconds
 from edge.service.protocol import Captured, Done, Failed, Task
 from edge.settings import CameraSettings, Config
@@ -50,6 +50,7 @@ class Feed:
         self._unpublished: deque[Shot] = deque()  # all that are waiting or being read, in frame order
         self._generation = self._dropped = self._crashes_in_a_row = 0
         self._crashes_at: Counter[int] = Counter()  # by place in a file, which a loop comes back to
+        self._event_counts: Counter[str] = Counter()
         self._resume_at = self._preview_at = -math.inf
         self._unread_since = math.inf
         self._error: str | None = None
@@ -65,11 +66,11 @@ class Feed:
     def is_finished(self) -> bool:
         return self.capture.has_ended and not self._unpublished
 
-    def next_task(self, mirror: Mirror) -> tuple[Shot, Task]:
+    def next_task(self) -> tuple[Shot, Task]:
         shot = self._waiting.popleft()
         shot.generation, frame = self._generation, shot.frame
-        hints = mirror.shortened(self.settings.name, self._state.carryover(frame.seconds))
-        return shot, Task(self.settings.name, frame.slot, frame.shape, hints, self._preview_is_due(frame))
+        carryover = self._state.carryover(frame.seconds)
+        return shot, Task(self.settings.name, frame.slot, frame.shape, carryover, self._preview_is_due(frame))
 
     def finish(self, shot: Shot, reply: Done | Failed) -> None:
         if shot.generation != self._generation:
@@ -97,8 +98,8 @@ class Feed:
         else:
             self.finish(shot, Failed(f"frame {shot.frame.number} crashes the worker, and is left out"))
 
-    def configure(self, settings: CameraSettings) -> None:
-        self.settings = settings
+    def configure(self, settings: CameraSettings, state_folder: Path | None) -> None:
+        self.settings, self._state_folder = settings, state_folder
         self._generation += 1
         self._state.reconfigure(settings)
         if self._keeper:
@@ -110,6 +111,8 @@ class Feed:
 
     def tick(self, now: float) -> None:
         self.capture.tick(now)
+        if self.is_finished:  # another camera may keep the service running
+            self._publish_events(self._state.finish())
         patience = UNREAD_SECONDS + 3 * (self._latency_ms or 0) / 1000
         # Under --every-frame the frames wait, and a file must give the same values however long that is.
         if now - self._unread_since > patience and not self.settings.every_frame:
@@ -117,8 +120,11 @@ class Feed:
                 self._state.lose(self._error or "no worker reads its frames", time.time_ns())
             )
 
-    def report(self, worker_restarts: int, is_stopping: bool = False) -> None:
+    def report(self, worker_restarts: int, waits_for: str | None = None, is_stopping: bool = False) -> None:
         """Publish the status, and every value again."""
+        if is_stopping:
+            self._publish_events(self._state.finish())
+        targets = [target.name for target in self.settings.target if target.events]
         now = time.monotonic()
         if self._latencies:
             self._latency_ms = round(statistics.median(self._latencies) * 1000, 3)
@@ -128,7 +134,8 @@ class Feed:
             "dropped": self.capture.dropped + self._dropped,
             "restarts": self.capture.restarts + worker_restarts,
             "latency_ms": self._latency_ms,
-            "error": self.capture.error or self._error,
+            "error": self.capture.error or self._error or waits_for,
+            "events": {target: self._event_counts[target] for target in targets},
         }
         self._latencies, self._reported_at = [], now
         if not is_stopping:
@@ -181,17 +188,20 @@ class Feed:
             return self._drop(shot)
         frame, outcome, name = shot.frame, reply.outcome, self.settings.name
         stamp = {"frame": frame.number, "captured_ns": frame.captured_ns, "size": outcome.size}
+        update = Update([], outcome.matches, [])
+        if self.capture.state != "camera_lost":  # a straggler must not revive a lost field
+            update = self._state.take(outcome, frame.seconds, frame.captured_ns, self._lasts(frame))
         findings = {
             "ms": outcome.ms,
             "readings": [reading.as_dict() for reading in outcome.readings],
-            "matches": [match.as_dict() for match in outcome.matches],
+            "matches": [match.as_dict() for match in update.matches],
         }
         result = self._outlet.publish("result", name, stamp | findings)
         self._latencies.append(time.monotonic() - frame.monotonic)
-        if self._keeper and self.capture.state != "camera_lost":  # a straggler must not revive a lost field
-            changed = self._state.take(outcome, frame.seconds, frame.captured_ns).values
-            self._publish_values(changed)
-            self._keeper.note(changed)
+        self._publish_values(update.values)
+        self._publish_events(update.events)
+        if self._keeper:
+            self._keeper.note(update.values)
         if reply.preview:
             self._outlet.publish("preview", name, stamp | {"jpeg": reply.preview})
         self._unpublished.remove(shot)
@@ -208,6 +218,16 @@ class Feed:
     def _publish_values(self, values: Iterable[Value]) -> None:
         for value in values:
             self._outlet.publish("value", self.settings.name, value.as_dict())
+
+    def _publish_events(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self._event_counts[event.target] += 1
+            self._outlet.publish("event", self.settings.name, event.as_dict())
+
+    def _lasts(self, frame: Captured) -> float | None:
+        """Return how long a file's frame is on show, unless it stands for frames that were left out too."""
+        follows = frame.number == (self.latest[0].number + 1 if self.latest else 0)
+        return frame.period if follows and not self.settings.interval else None
 
     def _preview_is_due(self, frame: Captured) -> bool:
         if not self._stream.preview or frame.monotonic < self._preview_at:

@@ -10,7 +10,7 @@ A slot has one writer or some readers, never both:
 
 from typing import Any, NamedTuple
 
-from edge.service.mirror import ShortHints
+from edge.pipeline.outcome import Carryover
 from edge.settings import CameraSettings
 
 
@@ -31,6 +31,7 @@ class Captured(NamedTuple):
     seconds: float
     captured_ns: int
     monotonic: float  # the same moment, on a clock that does not jump
+    frozen: bool  # a live camera has given this very picture for a while
 
 
 class Skipped(NamedTuple):
@@ -59,7 +60,7 @@ class Task(NamedTuple):
     camera: str
     slot: int
     shape: tuple[int, ...]
-    hints: ShortHints
+    carryover: Carryover
     wants_preview: bool
 
 

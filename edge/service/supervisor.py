@@ -25,6 +25,7 @@ from edge.stream.publisher import Publisher
 TICK_SECONDS = 0.1
 STOP_GRACE_SECONDS = 0.7  # for capture to switch its light off; with the linger, a stop takes under 2 s
 STOP_LINGER_SECONDS, END_LINGER_SECONDS = 0.4, 5.0  # for the last messages to reach slow subscribers
+COMPILING = "compiling the kernels for this machine; only the first start does that"
 
 
 @dataclass(frozen=True)
@@ -89,12 +90,14 @@ class Supervisor:
 
         def adopt(reply: Done | Failed) -> None:
             if isinstance(reply, Done):
-                self._configuration.config, self._configuration.text = config, text
+                self._configuration.adopt(config, text)
                 for feed, camera in zip(self._feeds, config.camera, strict=True):
-                    feed.configure(camera)
+                    feed.configure(camera, config.service.state)
                 self._pool.configure()
             answer(Done(config) if isinstance(reply, Done) else reply)
 
+        if not self._configuration.loads_anything_new(config):
+            return adopt(Done(None))
         trial = Job("edge.service.worker_main:try_pipelines", (self._options.pipeline, config.camera))
         self._jobs.submit(trial, adopt)
 
@@ -107,7 +110,7 @@ class Supervisor:
                 tick_at = now + TICK_SECONDS
             if now >= report_at:
                 for feed in self._feeds:
-                    feed.report(self._pool.restarts)
+                    feed.report(self._pool.restarts, self._waits_for())
                 systemd.notify("WATCHDOG=1")
                 report_at = max(report_at + REPEAT_SECONDS, now + REPEAT_SECONDS / 2)
             if self._poller.serve(min(tick_at, report_at) - now):
@@ -120,6 +123,11 @@ class Supervisor:
 
     def _is_finished(self) -> bool:
         return all(feed.is_finished for feed in self._feeds)
+
+    def _waits_for(self) -> str | None:
+        if self._pool.is_compiling:
+            return COMPILING
+        return None if self._pool.has_been_ready else "loading the models"
 
     def _tick(self, now: float) -> None:
         self._pool.tick(now)
@@ -136,7 +144,7 @@ class Supervisor:
     def _begin_when_ready(self) -> None:
         # Until every source has answered, an error may yet be the only thing to say.
         if all(feed.capture.has_answered for feed in self._feeds) and self._pool.is_compiling:
-            self._say_once("compiling the kernels for this machine; only the first start does that")
+            self._say_once(COMPILING)
             systemd.notify("STATUS=compiling")
         if not self._pool.has_been_ready or any(feed.capture.may_yet_refuse for feed in self._feeds):
             return

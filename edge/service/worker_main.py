@@ -1,4 +1,4 @@
-"""The worker process: frame and hints in, outcome out. Nothing is lost when it dies."""
+"""The worker process: frame and carryover in, outcome out. Nothing is lost when it dies."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -13,7 +13,6 @@ from camera.slots import Slots
 from edge.errors import InputError
 from edge.kernels import when_compiling
 from edge.service.link import Link
-from edge.service.mirror import Mirror
 from edge.service.protocol import Compiling, Configure, Done, Failed, Ready
 from edge.settings import CameraSettings
 
@@ -22,7 +21,7 @@ PREVIEW_QUALITY = 75
 
 def run_frames(link: Link, pipeline_entry: str, cameras: tuple[CameraSettings, ...]) -> None:
     when_compiling(lambda: link.send(Compiling()))
-    slots, mirror = Slots(), Mirror()
+    slots = Slots()
     loaded = _attempt(load_pipelines, pipeline_entry, cameras)
     link.send(loaded if isinstance(loaded, Failed) else Ready())
     while True:
@@ -30,16 +29,11 @@ def run_frames(link: Link, pipeline_entry: str, cameras: tuple[CameraSettings, .
         if isinstance(task, Configure):
             loaded = _attempt(load_pipelines, pipeline_entry, task.cameras)
             continue
-        picture, hints = slots.view(task.slot, task.shape), mirror.restored(task.camera, task.hints)
-        reply = (
-            _attempt(loaded.outcome[task.camera].process, picture, hints)
-            if isinstance(loaded, Done)
-            else loaded
-        )
-        if isinstance(reply, Done):
-            mirror.note(task.camera, reply.outcome.looks)
-            if task.wants_preview:
-                reply = Done(reply.outcome, _jpeg(picture))
+        picture, reply = slots.view(task.slot, task.shape), loaded
+        if isinstance(loaded, Done):
+            reply = _attempt(loaded.outcome[task.camera].process, picture, task.carryover)
+        if isinstance(reply, Done) and task.wants_preview:
+            reply = Done(reply.outcome, _jpeg(picture))
         link.send(reply)
 
 

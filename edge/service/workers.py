@@ -8,7 +8,6 @@ from typing import Any
 
 from edge.errors import InputError
 from edge.service.feed import Feed, Shot
-from edge.service.mirror import Mirror
 from edge.service.process import Child, Poller
 from edge.service.protocol import Compiling, Configure, Done, Failed, Ready
 
@@ -20,8 +19,12 @@ class Pool:
     def __init__(self, count: int, feeds: Sequence[Feed], poller: Poller, pipeline_entry: str) -> None:
         self.feeds, self.pipeline_entry = list(feeds), pipeline_entry
         self.workers = [Worker(self, poller) for _ in range(count)]
-        self.has_been_ready = self.is_compiling = False
+        self.has_been_ready = False
         self.restarts = 0
+
+    @property
+    def is_compiling(self) -> bool:
+        return any(worker.is_compiling for worker in self.workers)
 
     def tick(self, now: float) -> None:
         # The first worker fills the kernel cache alone, and the others then load from it.
@@ -49,7 +52,7 @@ class Worker(Child):
     def __init__(self, pool: Pool, poller: Poller) -> None:
         super().__init__("worker", poller)
         self._pool = pool
-        self._is_ready, self._mirror = False, Mirror()
+        self._is_ready = self.is_compiling = False
         self._work: tuple[Feed, Shot] | None = None
 
     @property
@@ -66,19 +69,18 @@ class Worker(Child):
         self.check(now)
 
     def give(self, feed: Feed) -> None:
-        shot, task = feed.next_task(self._mirror)
+        shot, task = feed.next_task()
         self.send(task)
         self._work, self.deadline = (feed, shot), time.monotonic() + FRAME_SECONDS
 
     def on_message(self, message: Any) -> None:
+        self.is_compiling = False
         match message:
             case Done() | Failed() if self._work:
                 (feed, shot), self._work, self.deadline = self._work, None, math.inf
-                if isinstance(message, Done):
-                    self._mirror.note(feed.settings.name, message.outcome.looks)
                 feed.finish(shot, message)
             case Compiling():
-                self._pool.is_compiling = True
+                self.is_compiling = True
                 self.deadline = time.monotonic() + START_SECONDS
             case Ready():
                 self._is_ready = self._pool.has_been_ready = True
@@ -91,7 +93,7 @@ class Worker(Child):
 
     def on_death(self, cause: str) -> None:
         work, self._work, self._is_ready = self._work, None, False
-        self._mirror = Mirror()
+        self.is_compiling = False
         self._pool.restarts += 1
         if work:
             work[0].crashed(work[1])

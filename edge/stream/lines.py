@@ -32,7 +32,12 @@ class Changes:
         key, gist = key_of(message), _summary(message)
         repeated = self._last.get(key) == gist
         self._last[key] = gist
-        return not repeated
+        return not repeated or message["topic"].startswith("event/")
+
+
+def event_summary(event: Message) -> str:
+    values = (f"{field}={'?' if text is None else text}" for field, text in event["values"].items())
+    return "  ".join((f"#{event['number']}", *values))
 
 
 def _summary(message: Message) -> str:
@@ -41,6 +46,8 @@ def _summary(message: Message) -> str:
             return " ".join(filter(None, (message["text"], message["unit"])))
         case "value":
             return ": ".join(filter(None, (message["state"], message["reason"])))
+        case "event":
+            return event_summary(message)
         case "status":
             return ": ".join(filter(None, (message["state"], message["error"])))
         case "result":

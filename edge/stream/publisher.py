@@ -19,6 +19,7 @@ QUEUE_MESSAGES = 1000  # for each subscriber; one that is further behind loses m
 SOCKET_BYTES = 64_000  # or the kernel would keep megabytes of old messages for a stalled subscriber
 MAX_INBOUND_BYTES = 1024  # subscriptions are short; CURVE's handshake needs this much
 MAX_SUBSCRIPTIONS = 10_000
+SUBJECTS = {"value": "field", "event": "target"}  # the key that ends each kind's topic
 
 
 class Publisher:
@@ -40,7 +41,7 @@ class Publisher:
 
     def publish(self, kind: str, camera: str, body: Message) -> Message:
         """Send a message without ever waiting, and return it with its topic."""
-        topic = topic_of(kind, camera, body["field"]) if kind == "value" else topic_of(kind, camera)
+        topic = topic_of(kind, camera, body[SUBJECTS[kind]]) if kind in SUBJECTS else topic_of(kind, camera)
         message = {"v": VERSION, "camera": camera, "run": self._run, "seq": self._counts[topic]}
         message |= body
         message["published_ns"] = time.time_ns()

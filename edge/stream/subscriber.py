@@ -146,11 +146,11 @@ class Subscription:
         return messages
 
     def _catch_up(self) -> None:
-        newest = {key_of(message): message for message in self._waiting}
+        newest = {_subject(message): message for message in self._waiting}
         give_up, patience = time.monotonic() + MAX_CATCH_UP_SECONDS, 0.0
         while time.monotonic() < give_up and (messages := self._take(patience)):
             for message in messages:
-                key = key_of(message)
+                key = _subject(message)
                 if key in newest:
                     patience = CATCH_UP_SECONDS
                 newest[key] = message
@@ -175,6 +175,11 @@ def advice(endpoints: Iterable[str]) -> str:
     )
 
 
+def _subject(message: Message) -> object:
+    """Return what a newer message would have to share to outdate this one. Nothing outdates an event."""
+    return id(message) if message["topic"].startswith("event/") else key_of(message)
+
+
 def _listed(items: str | Iterable[str]) -> list[str]:
     return [items] if isinstance(items, str) else list(items)
 
@@ -197,5 +202,5 @@ def _as_lost(last: Message) -> Message:
     if last["topic"].startswith("status/"):
         changes = {"fps": 0.0, "latency_ms": None, "error": why}
     else:
-        changes = {"text": None, "value": None, "confidence": 0.0, "reason": why}
+        changes = {"text": None, "value": None, "confidence": 0.0, "reason": why, "shown": None}
     return last | changes | {"state": "lost", "seq": None, "published_ns": time.time_ns()}
