@@ -10,14 +10,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import psutil
 
 from edge.stream.messages import Message
 from edge.stream.subscriber import subscribe
-
-T = TypeVar("T")
 
 ROOT = Path(__file__).parent.parent
 PATIENCE_SECONDS = float(os.environ.get("PATIENCE_SECONDS", 120))  # enough to compile on a busy machine
@@ -116,7 +114,7 @@ class Service:
         self._log.close()
 
 
-def wait_for(look: Callable[[], T | None], seconds: float = PATIENCE_SECONDS) -> T:
+def wait_for[T](look: Callable[[], T | None], seconds: float = PATIENCE_SECONDS) -> T:
     """Return the first thing that `look` finds."""
     deadline = time.monotonic() + seconds
     while not (found := look()):

@@ -21,6 +21,7 @@ class Frame:
     seconds: float  # the source's time: media time for a file, the monotonic clock for a camera
     place: int = 0  # in its file or folder
     period: float | None = None  # the media time between a file's frames
+    frozen: bool = False  # a live camera has given this very picture for a while
 
 
 Frames = Generator[Frame]  # closing it releases the source

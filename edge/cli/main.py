@@ -3,12 +3,11 @@
 import argparse
 import logging
 import os
-import re
 import signal
 import sys
 from functools import cache
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from camera.errors import SourceError
 from edge.errors import InputError
@@ -30,11 +29,6 @@ COMPILING = ("read", "find", "teach", "evaluate")  # the service says it for its
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        # argparse takes "-45:45" for an option unless it passes for a negative number.
-        self._negative_number_matcher = re.compile(r"-\.?\d")
-
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see `{self.prog} --help`")
 

@@ -4,7 +4,7 @@ import argparse
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, get_args
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -12,10 +12,8 @@ from edge.errors import InputError
 from edge.notation import parse_range, parse_region
 from edge.settings import CameraSettings, Method
 
-T = TypeVar("T")
 
-
-def option_type(parse: Callable[[str], T]) -> Callable[[str], T]:
+def option_type[T](parse: Callable[[str], T]) -> Callable[[str], T]:
     """Make a parser fit for `type=`, where argparse would swap its message for a vague one."""
 
     def parse_option(text: str) -> T:

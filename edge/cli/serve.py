@@ -7,7 +7,7 @@ from dataclasses import replace as with_options
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -26,8 +26,6 @@ CONSOLE_ENTRY = "edge.console.server:main"
 CONSOLE_MODULES = ("aiohttp", "tomlkit")
 PASSWORD_VARIABLE = "EDGE_DIGITS_CAMERA_PASSWORD"
 MAX_WORKERS = 64
-
-S = TypeVar("S", bound=Struct)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -93,7 +91,7 @@ def _overlaid(args: argparse.Namespace, config: Config) -> Config:
     )
 
 
-def _updated(section: S, **given: Any) -> S:
+def _updated[S: Struct](section: S, **given: Any) -> S:
     return replace(section, **{key: item for key, item in given.items() if item})
 
 

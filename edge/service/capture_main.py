@@ -60,5 +60,7 @@ class Sender:
             # The slot that came back last is in the CPU's cache, and one that is never used costs nothing.
             self._slots.write(self._free[-1], frame.picture)
             stamps = frame.place, frame.period, frame.seconds, now_ns - round((now - taken) * 1e9), taken
-            self._link.send(Captured(self._free.pop(), frame.picture.shape, self._number, *stamps, frame.frozen))
+            self._link.send(
+                Captured(self._free.pop(), frame.picture.shape, self._number, *stamps, frame.frozen)
+            )
         self._number += self._has_begun

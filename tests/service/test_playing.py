@@ -31,7 +31,15 @@ def test_a_bare_socket_gets_every_frame_in_order_and_the_service_ends(tmp_path):
     ]
     common = {"v", "camera", "run", "seq", "published_ns"}
     assert set(results[0]) == common | {"frame", "captured_ns", "size", "ms", "readings", "matches"}
-    assert set(heard[-1][1]) == common | {"state", "fps", "dropped", "restarts", "latency_ms", "error"}
+    assert set(heard[-1][1]) == common | {
+        "state",
+        "fps",
+        "dropped",
+        "restarts",
+        "latency_ms",
+        "error",
+        "events",
+    }
     assert {topic for topic, _ in heard} == {b"result/cam0/", b"value/cam0/main/", b"status/cam0/"}
     shown = [message["value"] for topic, message in heard if topic.startswith(b"value") and message["text"]]
     # A still that only gains or only loses segments might be a fade, and gives no value.
