@@ -39,9 +39,9 @@ $(PIP):
 	else echo "This needs Python $(VERSION): install it, or install uv (pipx install uv), which fetches it." >&2; exit 1; fi
 
 .venv/.run: pyproject.toml constraints.txt | $(PIP)
-	$(INSTALL) ".[console]"
+	$(INSTALL) ".[console,plot]"
 	touch $@
 
 .venv/.%: pyproject.toml constraints.txt | $(PIP)
-	$(INSTALL) ".[console,$*]"
+	$(INSTALL) ".[console,plot,$*]"
 	touch $@ .venv/.run
