@@ -64,6 +64,7 @@ class Event:
     """A part that has passed, with the text of each field that is anchored to its target."""
 
     target: str
+    number: int  # counts the target's parts from 1, so that a missed one shows
     track: int
     captured_ns: int
     values: dict[str, str | None]

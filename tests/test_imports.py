@@ -14,7 +14,7 @@ MAY_IMPORT = {
     "matching": set(),
     "digits": {"matching"},
     "meters": {"digits", "matching"},
-    "tracking": set(),
+    "tracking": {"fields"},
     "fields": {"digits"},
     "pipeline": {"fields", "tracking", "meters", "digits", "matching"},
     "storage": {"pipeline", "fields"},

@@ -1,12 +1,16 @@
 """`find`: locates a target in pictures, folders or videos."""
 
 import argparse
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
 from edge.cli.batch import Findings, Shot, add_batch_arguments, run_batch, use_one_thread_a_frame
 from edge.cli.options import add_region, positive_float, positive_int, range_option
 from edge.matching.search import Polarity, Search
+from edge.results import Match
+from edge.tracking.tracks import Tracker
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +44,13 @@ def run(args: argparse.Namespace) -> int:
         target = load_target(args.target)
     target.warm_up(search)
 
-    def work(shot: Shot) -> Findings:
-        return Findings(matches=find_targets(shot.picture, [(target, search)]), outline=target.outline)
+    trackers: defaultdict[Path, Tracker] = defaultdict(Tracker)
 
-    return run_batch(args, lambda: work)
+    def work(shot: Shot) -> Findings:
+        matches: Sequence[Match] = find_targets(shot.picture, [(target, search)])
+        if shot.in_video:
+            matches = trackers[shot.path].numbered(matches, shot.picture.shape[1::-1], shot.seconds)
+        return Findings(matches=matches, outline=target.outline)
+
+    has_video = any(path.is_file() and not is_picture(path) for path in args.paths)
+    return run_batch(args, lambda: work, in_order=has_video)

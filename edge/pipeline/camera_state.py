@@ -8,6 +8,7 @@ from edge.fields.field import Field
 from edge.pipeline.outcome import TARGETS, Carryover, Look, Outcome
 from edge.results import Event, Match, Value
 from edge.settings import CameraSettings
+from edge.tracking.events import Parts
 
 FULL_SEARCH_EVERY = 0.35  # seconds, so that a new part shows within half a second with frames in flight
 USUAL_PERIOD = 1 / 30
@@ -32,6 +33,7 @@ class CameraState:
     def __init__(self, settings: CameraSettings, period: float | None = None) -> None:
         self.settings = settings
         self.fields = {field.name: Field(field) for field in settings.fields}
+        self.parts = Parts(settings)
         self.seconds = 0.0  # the source's time that has passed, which never runs backwards
         self._first_period = (
             settings.interval or period or (1 / settings.fps if settings.fps else USUAL_PERIOD)
@@ -51,7 +53,7 @@ class CameraState:
         settled = [name for name, field in self.fields.items() if field.settled]
         if len(settled) == len(self.fields):
             settled.append(TARGETS)
-        recent = 0 <= seconds - self._searched_at < FULL_SEARCH_EVERY
+        recent = 0 <= seconds - self._searched_at < FULL_SEARCH_EVERY and not self.parts.has_events
         return Carryover(
             {name: self._looks[name] for name in settled if name in self._looks},
             self._matches if recent and self._matches else None,
@@ -77,11 +79,12 @@ class CameraState:
                 outcome.sightings[name], self.seconds, elapsed, period, captured_ns, name in outcome.looks
             )
         ]
-        return Update(changed, outcome.matches, [])
+        passed = self.parts.see(outcome.matches, outcome.sightings, outcome.size, self.seconds, captured_ns)
+        return Update(changed, *passed)
 
     def finish(self) -> list[Event]:
         """Return the events of the parts that are still in view."""
-        return []
+        return self.parts.finish()
 
     def values(self) -> list[Value]:
         """Return every field's value as it stands."""
@@ -107,6 +110,7 @@ class CameraState:
             if old and (old.settings.digits, old.settings.decimals) == (wanted.digits, wanted.decimals):
                 new.last_good = old.last_good
         self.settings = settings
+        self.parts.reconfigure(settings)
         self._forget_pictures()
 
     def _forget_pictures(self) -> None:
