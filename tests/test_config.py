@@ -145,7 +145,7 @@ def test_the_examples_load_and_every_key_is_in_the_manual():
 
 def test_what_the_supervisor_imports_is_light():
     program = (
-        "import sys, edge.config, edge.pipeline.camera_state, edge.pipeline.keeper;"
+        "import sys, edge.config, edge.pipeline.camera_state, edge.storage.camera_files;"
         "print(*{'numpy', 'cv2', 'numba'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT).strip() == b""

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from edge.fields.history import history_for
 from edge.fields.prominent import Prominent
-from edge.fields.rules import LastGood, broken_rule
+from edge.fields.rules import broken_rule
 from edge.fields.settling import Settler
 from edge.fields.sighting import Box, Sighting
 from edge.results import Quad, Reading, State, Value
@@ -17,13 +19,20 @@ class FieldValue(Value):
 
     device_class: str | None = None
     state_class: str | None = None
+    total: int | float | None = None  # these three are a counter's alone
+    rate: float | None = None
+    rate_unit: str | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        absent = () if self.rate_unit else ("total", "rate", "rate_unit")
+        return {key: item for key, item in vars(self).items() if key not in absent}
 
 
 class Field:
     def __init__(self, settings: FieldSettings, change: int = 0) -> None:
         self.settings = settings
-        self.last_good: LastGood | None = None
-        self.shown: Sighting | None = None  # what is behind an `ok` or `rejected` value
+        self.history = history_for(settings)
+        self.sighting: Sighting | None = None  # what is behind an `ok` or `rejected` value
         self.value = FieldValue(
             field=settings.name,
             change=change,
@@ -36,11 +45,14 @@ class Field:
             reason="nothing is read yet",
             device_class=settings.device_class,
             state_class=settings.state_class or ("total_increasing" if settings.only_increases else None),
+            rate_unit=self.history.rate_unit if self.history else None,
         )
         self._announced: tuple[object, ...] = ()
         self._settler = Settler(settings)
         self._prominent = None if settings.region else Prominent()
         self._part: Box | None = None
+        self._text: str | None = None
+        self._pictures = 0  # in a row that have shown that text
 
     @property
     def settled(self) -> bool:
@@ -62,11 +74,13 @@ class Field:
     ) -> bool:
         """Take a frame's sightings, and return whether the value changed."""
         sighting = self._prominent.choose(sightings, elapsed) if self._prominent else self._nearest(sightings)
+        text = sighting.reading.text if sighting.reading else None
+        self._text, self._pictures = text, self._pictures + 1 if text == self._text else 1
         self._settler.see(sighting, elapsed, period, fresh)
         steady = self._settler.steady
         if steady is None or (steady.reading and not self._settler.agreed):
             return False
-        self.shown = sighting if steady.reading else None
+        self.sighting = sighting if steady.reading else None
         if steady.reading is None:
             return self._publish(steady.state, captured_ns, steady.reason)
         if self._prominent:
@@ -75,13 +89,8 @@ class Field:
 
     def lose(self, reason: str, captured_ns: int) -> bool:
         self._settler.interrupt()
-        self.shown = None
+        self.sighting = None
         return self._publish("lost", captured_ns, reason)
-
-    def reset(self) -> None:
-        """Forget the past, so that the next steady reading is taken as it is."""
-        self.last_good, self._settler = None, Settler(self.settings)
-        self._prominent = self._prominent and Prominent()
 
     def _nearest(self, sightings: Sequence[Sighting]) -> Sighting:
         """Keep to one part, when the anchor is found on several."""
@@ -92,15 +101,16 @@ class Field:
         return sightings[boxes.index(self._part)]
 
     def _judge(self, reading: Reading, unit: str | None, seconds: float, captured_ns: int) -> bool:
-        last = self.last_good if self.last_good and self.last_good.unit == unit else None
-        if broken := broken_rule(self.settings, reading, last, seconds):
+        if broken := broken_rule(self.settings, reading):
             return self._publish("rejected", captured_ns, f"read {reading.text}, but {broken}", reading, unit)
-        if (value := reading.value) is not None:
-            if last and self.settings.only_increases and value < last.value:  # within `tolerance`
-                value, reading = last.value, replace(reading, text=last.text, value=last.value)
-            since = last.since if last and last.value == value else seconds
-            self.last_good = LastGood(reading.text, value, unit, since, seconds)
-        return self._publish("ok", captured_ns, None, reading, unit)
+        if self.history is None:
+            return self._publish("ok", captured_ns, None, reading, unit)
+        verdict = self.history.judge(reading, unit, seconds, self._pictures > 1)
+        if verdict.state == "pending":
+            return False
+        changed = self._publish(verdict.state, captured_ns, verdict.reason, verdict.reading, unit)
+        self.value = replace(self.value, total=verdict.total, rate=verdict.rate)
+        return changed
 
     def _publish(
         self,
@@ -123,5 +133,7 @@ class Field:
             confidence=shown.confidence if shown else 0.0,
             captured_ns=captured_ns,
             reason=reason,
+            total=None,
+            rate=None,
         )
         return changed

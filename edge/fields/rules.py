@@ -1,6 +1,8 @@
-"""The rules that a settled reading must meet, and the last good value that some of them need."""
+"""The rules that a reading must meet on its own. Those that need a past are in `history`."""
 
+import math
 from dataclasses import dataclass
+from typing import Literal
 
 from edge.fields.formats import count_decimals, count_digits
 from edge.results import Reading
@@ -10,12 +12,14 @@ ROUNDING = 1e-6  # of a step of the last digit: in floats, 12.6 - 12.5 is not 0.
 
 
 @dataclass(frozen=True)
-class LastGood:
-    text: str
-    value: int | float
-    unit: str | None
-    since: float  # the source's time when it first was the value
-    seen: float  # and when it last was
+class Verdict:
+    """What becomes of a reading. While one is `pending`, the field's value stands as it is."""
+
+    state: Literal["ok", "rejected", "pending"]
+    reading: Reading
+    reason: str | None = None
+    total: int | float | None = None
+    rate: float | None = None
 
 
 def step_of(reading: Reading) -> float:
@@ -33,27 +37,26 @@ def needs_history(rules: FieldSettings) -> bool:
     return rules.only_increases or rules.max_rate is not None
 
 
-def broken_rule(rules: FieldSettings, reading: Reading, last: LastGood | None, seconds: float) -> str | None:
+def decimals_of(rules: FieldSettings) -> int | None:
+    """Return how many decimals a value has. The finest dial gives two figures: its own, and a tenth."""
+    if not rules.dial:
+        return rules.decimals
+    return max(0, 1 - round(math.log10(min(dial.scale for dial in rules.dial))))
+
+
+def broken_rule(rules: FieldSettings, reading: Reading) -> str | None:
     """Return which rule a reading breaks, in words, or None."""
-    value = reading.value
-    if rules.digits is not None and count_digits(reading.text) != rules.digits:
+    value, decimals = reading.value, decimals_of(rules)
+    # With dials, `digits` counts the wheels alone, and the meter's reader has checked it.
+    if rules.digits is not None and not rules.dial and count_digits(reading.text) != rules.digits:
         return f"it has {count_digits(reading.text)} digits, and `digits` is {rules.digits}"
     if value is None:
-        numeric = needs_history(rules) or (rules.decimals, rules.min, rules.max) != (None, None, None)
+        numeric = needs_history(rules) or (decimals, rules.min, rules.max) != (None, None, None)
         return "it is not a number" if numeric else None
-    if rules.decimals is not None and count_decimals(reading) != rules.decimals:
-        return f"it has {count_decimals(reading)} decimals, and `decimals` is {rules.decimals}"
+    if decimals is not None and count_decimals(reading) != decimals:
+        return f"it has {count_decimals(reading)} decimals, and `decimals` is {decimals}"
     if rules.min is not None and value < rules.min:
         return f"it is below `min`, {rules.min:.15g}"
     if rules.max is not None and value > rules.max:
         return f"it is above `max`, {rules.max:.15g}"
-    if last is None or is_within(reading, last.value, rules.tolerance):
-        return None
-    if rules.only_increases and value < last.value:
-        return f"it is below the last good value, {last.text}, and `only_increases` is set"
-    if rules.max_rate is not None:
-        # The quantity may have crept through one step of the last digit while the display stood still.
-        crept = min(step_of(reading), rules.max_rate * (last.seen - last.since))
-        if not is_within(reading, last.value, rules.max_rate * (seconds - last.seen) + crept):
-            return f"it is further from the last good value, {last.text}, than `max_rate` allows"
     return None

@@ -145,6 +145,8 @@ class Settler:
         return None
 
     def _needs_second_still(self, text: str, suspicion: Suspicion) -> bool:
+        if suspicion is Suspicion.LOOKALIKE and self._settings.only_increases:
+            return False  # a counter confirms its own jumps
         if suspicion is Suspicion.LOOKALIKE:
             # No fade lasts for two stills, and half of all steps of a last digit are lookalikes.
             return bool(self.steady and self.steady.reading and text[:-1] != self.steady.reading.text[:-1])

@@ -5,6 +5,7 @@ from collections import deque
 from typing import NamedTuple
 
 from edge.fields.field import Field
+from edge.fields.history import inherit
 from edge.pipeline.outcome import TARGETS, Carryover, Look, Outcome
 from edge.results import Event, Match, Value
 from edge.settings import CameraSettings
@@ -106,9 +107,11 @@ class CameraState:
             if old and old.settings == wanted:
                 self.fields[wanted.name] = old
                 continue
-            self.fields[wanted.name] = new = Field(wanted, old.value.change + 1 if old else 0)
-            if old and (old.settings.digits, old.settings.decimals) == (wanted.digits, wanted.decimals):
-                new.last_good = old.last_good
+            self.fields[wanted.name] = Field(wanted, old.value.change + 1 if old else 0)
+        inherit(
+            {name: field.history for name, field in before.items() if self.fields.get(name) is not field},
+            {name: field.history for name, field in self.fields.items() if before.get(name) is not field},
+        )
         self.settings = settings
         self.parts.reconfigure(settings)
         self._forget_pictures()

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Protocol
 
 from edge.pipeline.camera_state import CameraState, Update
-from edge.pipeline.keeper import Keeper
 from edge.results import Event, Value
 from edge.service.capture import Capture
 from edge.service.process import Poller, backoff_seconds
 from edge.service.protocol import Captured, Done, Failed, Task
 from edge.settings import CameraSettings, Config
+from edge.storage.camera_files import CameraFiles
 from edge.stream.messages import Message, topic_of
 
 TRIES_A_FRAME = 2  # once may be chance; a frame that a second worker dies of is the cause
@@ -44,7 +44,7 @@ class Feed:
         self.settings, self._outlet, self._stream = settings, outlet, config.stream
         self.capture = Capture(settings, config.service.workers, poller, self._arrive, self._lose, must_open)
         self._state, self._state_folder = CameraState(settings), config.service.state
-        self._keeper: Keeper | None = None
+        self._files: CameraFiles | None = None
         self.latest: tuple[Captured, Message] | None = None  # the last frame read, still in its slot
         self._waiting: deque[Shot] = deque()
         self._unpublished: deque[Shot] = deque()  # all that are waiting or being read, in frame order
@@ -102,8 +102,6 @@ class Feed:
         self.settings, self._state_folder = settings, state_folder
         self._generation += 1
         self._state.reconfigure(settings)
-        if self._keeper:
-            self._keep_anew()
         self.capture.configure(settings)
         for shot in [shot for shot in self._unpublished if shot.reply]:
             self._try_again(shot)
@@ -141,24 +139,19 @@ class Feed:
         if not is_stopping:
             self._publish_values(self._state.values())
         self._outlet.publish("status", self.settings.name, status)
-        if self._keeper:
-            self._keeper.tick()
+        if self._files:
+            self._files.tick()
 
     def close(self) -> None:
-        if self._keeper:
-            self._keeper.close()
+        if self._files:
+            self._files.close()
         self.capture.close()
 
-    def _keep_anew(self) -> None:
-        if self._keeper:
-            self._keeper.close()
-        self._keeper = Keeper(self._state, self._state_folder)
-
     def _arrive(self, frame: Captured) -> None:
-        if self._keeper is None:
+        if self._files is None:
             if frame.period:  # only its first frame tells a file's rate
                 self._state = CameraState(self.settings, frame.period)
-            self._keep_anew()
+            self._files = CameraFiles(self._state, self._state_folder)
         shot = Shot(frame)
         self._unpublished.append(shot)
         self._unread_since = min(self._unread_since, time.monotonic())
@@ -200,8 +193,8 @@ class Feed:
         self._latencies.append(time.monotonic() - frame.monotonic)
         self._publish_values(update.values)
         self._publish_events(update.events)
-        if self._keeper:
-            self._keeper.note(update.values)
+        if self._files:
+            self._files.note(update.values)
         if reply.preview:
             self._outlet.publish("preview", name, stamp | {"jpeg": reply.preview})
         self._unpublished.remove(shot)

@@ -32,6 +32,7 @@ def seen(text, left=BLANK, unit=None, **options):
 class Rig:
     def __init__(self, fps=30, region=REGION, **rules):
         self.state = CameraState(CameraSettings(field=(FieldSettings(region=region, **rules),)), 1 / fps)
+        self.name = rules.get("name", "main")
         self.fps, self.seconds, self.changes = fps, 0.0, []
 
     def show(self, *things, frames=1, seconds=None, fresh=True):
@@ -39,9 +40,9 @@ class Rig:
         sightings = tuple(seen(thing) if isinstance(thing, str) else thing for thing in things)
         if not sightings and self.state.settings.field[0].region:
             sightings = (Sighting(),)
-        looks = {"main": Look((640, 480), ())} if fresh else {}
+        looks = {self.name: Look((640, 480), ())} if fresh else {}
         for _ in range(round(seconds * self.fps) if seconds else frames):
-            outcome = Outcome((640, 480), 1.0, (), (), {"main": sightings}, looks)
+            outcome = Outcome((640, 480), 1.0, (), (), {self.name: sightings}, looks)
             self.changes += self.state.take(outcome, self.seconds, round(self.seconds * 1e9)).values
             self.seconds += 1 / self.fps
         return self

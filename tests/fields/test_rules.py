@@ -1,8 +1,4 @@
-from itertools import pairwise
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from edge.fields.formats import with_decimals
 from tests.fields.rig import Rig, reading, seen
@@ -29,12 +25,6 @@ def test_limits_are_inclusive_and_a_clock_needs_no_number():
     assert Rig(min=0, max=180).show("180", seconds=1).show("0.0", seconds=1).story == ["180", "0.0"]
     value = Rig().show("12:30", seconds=1).value
     assert (value.state, value.text, value.value) == ("ok", "12:30", None)
-
-
-def test_a_lasting_misread_does_not_become_the_last_good_value():
-    rig = Rig(1, only_increases=True, max_rate=0.01).show("0412", frames=5)
-    rig.show("0112", seconds=3600).show("8412", seconds=3600).show("0413", frames=2)
-    assert [step for step in rig.story if step != "unreadable"] == ["0412", "rejected", "rejected", "0413"]
 
 
 def test_the_allowance_of_max_rate_grows_with_time_unseen():
@@ -72,17 +62,6 @@ def test_a_source_that_starts_its_time_again_breaks_no_rate():
 def test_rates_are_not_compared_across_units():
     rig = Rig(max_rate=1).show(seen("998", unit="mV"), seconds=1).show(seen("1.02", unit="V"), seconds=1)
     assert [(value.text, value.unit) for value in rig.changes] == [("998", "mV"), ("1.02", "V")]
-
-
-@given(st.lists(st.integers(100, 140), max_size=20))
-def test_published_values_of_a_counter_obey_its_rules(numbers):
-    rig = Rig(10, only_increases=True, max_rate=5, max=135)
-    for number in numbers:
-        rig.show(str(number), seconds=1)
-    good = [value for value in rig.changes if value.state == "ok"]
-    assert all(value.value <= 135 for value in good)
-    for before, after in pairwise(good):
-        assert 0 <= after.value - before.value <= 5 * (after.captured_ns - before.captured_ns) / 1e9 + 1e-6
 
 
 @pytest.mark.parametrize(

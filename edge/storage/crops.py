@@ -6,8 +6,8 @@ from collections import deque
 from datetime import UTC, datetime
 from pathlib import Path
 
-from edge.pipeline.last_good import as_file_name
 from edge.results import Value
+from edge.storage.folders import as_file_name
 
 OUR_NAME = re.compile(r"(\d{9})_\d{8}T\d{6}Z_.+_(?:ok|rejected)_.*\.jpg")
 BLOCK = 4096  # a file takes whole blocks of the disk
