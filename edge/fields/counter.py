@@ -39,12 +39,13 @@ class Counter:
         if course is None:
             rival = self._rival_for(mark)
             past.rivals, course = joined(past.rivals, rival), rival.course
-        unseen = past.clock - course.last.seen
+        if past.good and course is not past.good:
+            past.good.pending = None  # only the very next picture can confirm a jump
         counts = course.follow(mark, elapsed, confirmed)
         if course is past.good:
             if not counts:
                 return self._wait(reading, "it jumps, and the next picture has to confirm that")
-            self._learn_peak(course, unseen, elapsed)
+            self._learn_peak(course, elapsed)
             self._dismiss_rivals(course, elapsed)
         else:
             rival = next(rival for rival in past.rivals if rival.course is course)
@@ -117,9 +118,9 @@ class Counter:
             return math.inf
         return MILD_EXCESS * past.peak * max(mark.seen - last.seen, DISPLAY_LAG)
 
-    def _learn_peak(self, course: Course, seconds: float, elapsed: float) -> None:
+    def _learn_peak(self, course: Course, elapsed: float) -> None:
         past = self._past
-        rate = course.steps[-1] / max(seconds, 1.0)
+        rate = course.steps[-1] / max(elapsed, 1.0)
         # Once it is known, one misread that gets through must not open the door to all others.
         most = 2 * past.peak if past.peak and past.watched >= KNOWN_AFTER else math.inf
         past.peak, past.watched = max(past.peak, min(rate, most)), past.watched + elapsed
@@ -193,6 +194,6 @@ def _is_one_misread(course: Course, mark: Mark, share: float) -> bool:
         return 0 <= figures - was <= slack
     for place in (10**power for power in range(1, len(str(max(was, figures))))):
         mended = figures + (was // place % 10 - figures // place % 10) * place
-        if mended != figures and 0 <= mended - was <= slack:
+        if mended != figures and abs(mended - was) <= slack:
             return True
     return False

@@ -88,7 +88,10 @@ class Course(Struct, eq=False):
     def extend(self, mark: Mark, elapsed: float) -> None:
         last = self.last
         advance = last.advance_to(mark)
-        self.steps = [*self.steps, abs(advance)][-RECENT_STEPS:]
+        unseen = mark.seen - last.seen  # what has come in a long gap is no measure of one picture's step
+        self.steps = [*self.steps, abs(advance) * (elapsed / unseen if unseen > elapsed else 1)][
+            -RECENT_STEPS:
+        ]
         if advance == 0:
             last.text, last.seen = mark.text, mark.seen
         else:

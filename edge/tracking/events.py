@@ -104,7 +104,7 @@ class Parts:
         votes.viewed_at, votes.captured_ns = track.place if has_moved else votes.viewed_at, captured_ns
         for settings, sighting in seen:
             reading = sighting.reading
-            if reading and not broken_rule(settings, reading, None, 0.0):
+            if reading and not broken_rule(settings, reading):
                 votes.ballots[settings.name].add(reading.text, reading.confidence, has_moved)
             elif sighting.place and all(0 <= x < size[0] and 0 <= y < size[1] for x, y in sighting.place):
                 votes.ballots[settings.name].add(None, 0.0, has_moved)
