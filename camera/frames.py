@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 MAX_PIXELS = 64_000_000
 MAX_SIDE = 32_000
 TOO_LARGE = f"past the limit of {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE} px a side; scale it down"
+INSTANT = 1e-6  # seconds; times this close differ only by rounding
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,19 @@ class Frame:
     picture: np.ndarray  # uint8, (h, w) grey or (h, w, 3) BGR
     seconds: float  # the source's time: media time for a file, the monotonic clock for a camera
     place: int = 0  # in its file or folder
-    period: float | None = None  # the media time between a file's frames
+    period: float | None = None  # how long a file's frame is on show
     frozen: bool = False  # a live camera has given this very picture for a while
 
 
 Frames = Generator[Frame]  # closing it releases the source
+
+
+class View(NamedTuple):
+    """How a file's frames are wanted."""
+
+    rotate: int = 0
+    mirror: bool = False
+    area: tuple[int, int, int, int] | None = None  # x, y, w, h of all that will be looked at, once upright
 
 
 class Bookmark(NamedTuple):

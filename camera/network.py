@@ -6,9 +6,9 @@ import cv2
 
 from camera.errors import SourceError
 from camera.frames import Frame, Frames, check_size
+from camera.opencv import silence_opencv, size_of
 from camera.settings import CaptureSettings
 from camera.urls import usable_url
-from camera.video import silence_opencv, size_of
 
 OPEN_SECONDS = 10  # FFmpeg waits for a key frame, and some cameras send one only every few seconds
 

@@ -20,8 +20,8 @@ def file_frames(
     settings: CaptureSettings, after: Bookmark | None, on_bad: Callable[[SourceError], None]
 ) -> Frames:
     """Play a file or folder from its start, or from after a bookmark. Media time runs on through a loop."""
-    pace = _Pace()
-    seconds, start = (after.seconds, after.place + 1) if after else (None, 0)
+    pace, played = _Pace(), 0.0
+    end, start = None, after.place + 1 if after else 0
     while True:
         recording = Recording(settings.source or "", settings.fps, on_bad, start)
         speed = (settings.fps or recording.fps) / recording.fps
@@ -29,13 +29,17 @@ def file_frames(
         paced = recording.video or settings.fps or not settings.every_frame
         offset = None
         for _, frame in recording:
+            period = frame.period or 1 / recording.fps
             if offset is None:
-                offset = 0.0 if seconds is None else seconds + 1 / recording.fps - frame.seconds
-            seconds = frame.seconds + offset
+                offset = (end or (after.seconds + period if after else frame.seconds)) - frame.seconds
+            end = frame.seconds + offset + period
             if paced:
-                pace.wait_for(seconds / speed)
-            yield Frame(frame.picture, seconds, frame.place, 1 / recording.fps)
-            pace.rest(1 / recording.fps / speed)
+                pace.wait_for(played)
+            yield Frame(frame.picture, frame.seconds + offset, frame.place, period)
+            # Photos that were taken an hour apart are not waited for.
+            stay = (period if recording.video else 1 / recording.fps) / speed
+            played += stay
+            pace.rest(stay)
         if not settings.loop or (offset is None and start == 0):
             return
         start = 0

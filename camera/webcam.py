@@ -12,8 +12,8 @@ import cv2
 from camera import v4l2
 from camera.errors import SourceError
 from camera.frames import Frame, Frames
+from camera.opencv import silence_opencv, size_of
 from camera.settings import DEFAULT_SIZE, CaptureSettings
-from camera.video import silence_opencv, size_of
 
 EXPOSURE_MANUAL, EXPOSURE_AUTOMATIC = 1, 3  # V4L2's "manual" and "aperture priority"
 EXPOSURE_STEPS_PER_MS = 10

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
-from edge.cli.batch import Findings, Shot, add_batch_arguments, run_batch, use_one_thread_a_frame
+from edge.cli.batch import add_batch_arguments, run_batch, use_one_thread_a_frame
+from edge.cli.findings import Findings
 from edge.cli.options import add_region, positive_float, positive_int, range_option
+from edge.cli.shots import Shot, is_video
 from edge.matching.search import Polarity, Search
 from edge.results import Match
 from edge.tracking.tracks import Tracker
@@ -52,5 +54,4 @@ def run(args: argparse.Namespace) -> int:
             matches = trackers[shot.path].numbered(matches, shot.picture.shape[1::-1], shot.seconds)
         return Findings(matches=matches, outline=target.outline)
 
-    has_video = any(path.is_file() and not is_picture(path) for path in args.paths)
-    return run_batch(args, lambda: work, in_order=has_video)
+    return run_batch(args, lambda: work, in_order=any(map(is_video, args.paths)))

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
@@ -43,6 +44,18 @@ def positive_float(text: str) -> float:
     if not 0 < number < math.inf:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
     return number
+
+
+def period_option(text: str) -> float:
+    if (seconds := time_option(text)) < 0.001:
+        raise argparse.ArgumentTypeError(f"{text!r} is too short; give at least 0.001 seconds")
+    return seconds
+
+
+def time_option(text: str) -> float:
+    if not re.fullmatch(r"(\d{1,9}:){0,2}(\d{1,12}\.?\d*|\.\d+)", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a time; write seconds, M:SS or H:MM:SS")
+    return sum(float(part) * 60**power for power, part in enumerate(reversed(text.split(":"))))
 
 
 def add_region(parser: argparse.ArgumentParser, help: str) -> None:

@@ -2,25 +2,26 @@
 
 import argparse
 import logging
-import math
+import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import nullcontext
-from itertools import islice
+from datetime import datetime
+from itertools import chain, islice
 from pathlib import Path
 
-from edge.cli.options import positive_float, positive_int
+from edge.cli.options import period_option, positive_int
 from edge.errors import InputError
 from edge.settings import DEFAULT_ENDPOINT
-from edge.stream.csv_log import CsvLog
-from edge.stream.lines import Changes, json_line, text_line
+from edge.stream.lines import Changes, json_line, name_of, text_line
 from edge.stream.messages import REPEAT_SECONDS, Message, key_of
 from edge.stream.subscriber import SILENCE_SECONDS, Subscription, advice, subscribe
+from edge.stream.timing import Batch, Timed, TimedSubscription, at_a_pace
+from edge.tables.csv_writer import CsvWriter, value_cell, value_column
+from edge.tables.text_files import TextFiles
+from edge.tables.whole_lines import append_whole, print_whole
 
 ROLL_CALL_SECONDS = 1.2 * REPEAT_SECONDS  # by then every field has been heard
-
-Batch = tuple[float, list[Message]]  # a Unix time, and what was so then
 
 
 def add_subscription_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,8 +36,10 @@ def add_subscription_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--secret-key", type=Path, metavar="FILE", help="this client's secret key")
 
 
-def open_subscription(args: argparse.Namespace, topics: list[str]) -> Subscription:
-    return subscribe(args.endpoints, topics, server_key=args.server_key, secret_key=args.secret_key)
+def open_subscription(args: argparse.Namespace, topics: list[str], newest: bool = False) -> Subscription:
+    return subscribe(
+        args.endpoints, topics, newest=newest, server_key=args.server_key, secret_key=args.secret_key
+    )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,85 +48,109 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print every message as a line of JSON")
     form.add_argument("--csv", action="store_true", help="write timestamped rows, a column a field")
+    form.add_argument("--text-files", type=Path, metavar="DIR", help="keep each field's text in a file")
     parser.add_argument(
-        "--every", type=positive_float, metavar="SECONDS", help="write the latest at this pace"
+        "--every", type=period_option, metavar="SECONDS", help="write the latest at this pace"
     )
     parser.add_argument("--output", type=Path, metavar="FILE", help="append to this file")
     parser.add_argument("--count", type=positive_int, metavar="N", help="stop after this many lines")
 
 
 def run(args: argparse.Namespace) -> int:
-    (_write_table if args.csv else _write_lines)(args)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinding blanks the files, and saves late rows
+    (_write_table if args.csv else _keep_text_files if args.text_files else _write_lines)(args)
     return 0
 
 
 def _write_lines(args: argparse.Namespace) -> None:
-    topics = args.topic or ["value/", "status/", *(["result/"] if args.json else [])]
-    try:
-        output = args.output.open("a", encoding="utf-8") if args.output else nullcontext(sys.stdout)
-    except OSError as error:
-        raise InputError(f"cannot write {args.output}: {error.strerror}; choose another file") from None
-    with output as file, open_subscription(args, topics) as subscription:
-        messages: Iterator[Message]
+    topics = args.topic or ["value/", "event/", "status/", *(["result/"] if args.json else [])]
+    if args.output:
+        append_whole(args.output, b"")
+    with open_subscription(args, topics) as subscription:
+        heard: Iterator[Timed]
         if args.every:
-            messages = (message for _, batch in _batches(subscription, args, args.every) for message in batch)
+            heard = ((moment, one) for moment, batch in _paced(subscription, args) for one in batch)
         else:
-            messages = _heard(subscription, args)
-            messages = messages if args.json else filter(Changes().is_new, messages)
-        for message in islice(messages, args.count):
-            line = json_line(message) if args.json else text_line(message, len(args.endpoints) > 1)
-            print(line, file=file, flush=True)
+            timed, changes = TimedSubscription(subscription), Changes()
+            heard = (
+                one for one in chain([_first(timed, args)], timed) if args.json or changes.is_new(one[1])
+            )
+        for moment, message in islice(heard, args.count):
+            line = json_line(message) if args.json else text_line(message, len(args.endpoints) > 1, moment)
+            if args.output:
+                append_whole(args.output, f"{line}\n".encode())
+            else:
+                print_whole(f"{line}\n")
 
 
 def _write_table(args: argparse.Namespace) -> None:
-    topics = args.topic or ["value/"]
-    if not all(topic.startswith("value") for topic in topics):
-        raise InputError("--csv logs values; give a --topic that starts with value/, or none")
-    log = CsvLog(args.output, len(args.endpoints) > 1)
+    topics = _topics(args, "--csv", ("value/", "event/"))
+    writer, latest = CsvWriter("time", args.output), dict[str, tuple[str, str]]()
     with open_subscription(args, topics) as subscription:
-        batches = _batches(subscription, args, args.every) if args.every else _changes(subscription, args)
-        for moment, batch in islice(batches, args.count):
-            for value in batch:
-                log.note(value)
-            log.write_row(moment)
+        batches = (_paced if args.every else _changes)(subscription, args)
+        try:
+            for moment, batch in islice((one for one in batches if one[1]), args.count):
+                of_events = {}
+                for message in batch:
+                    name = name_of(message, len(args.endpoints) > 1)
+                    if message["topic"].startswith("event/"):
+                        of_events[name] = str(message["number"])
+                        of_events |= {f"{name}/{key}": text or "" for key, text in message["values"].items()}
+                    else:
+                        latest[name] = value_column(name, message["unit"]), value_cell(message)
+                when = datetime.fromtimestamp(moment).astimezone().isoformat(timespec="milliseconds")
+                writer.write_row(when, dict(sorted(latest.values())) | of_events)
+        finally:
+            writer.flush()
 
 
-def _heard(subscription: Subscription, args: argparse.Namespace) -> Iterator[Message]:
-    if first := subscription.receive(SILENCE_SECONDS):
-        yield first
-    else:
-        logging.warning(
-            "nothing heard yet; %s%s", advice(args.endpoints), "; check --topic too" * bool(args.topic)
-        )
-    yield from subscription
+def _keep_text_files(args: argparse.Namespace) -> None:
+    if args.every or args.output:
+        raise InputError("--text-files keeps the current values; leave out --every and --output")
+    topics = _topics(args, "--text-files", ("value/",))
+    with TextFiles(args.text_files) as files, open_subscription(args, topics, newest=True) as subscription:
+        first = _first(TimedSubscription(subscription), args)[1]
+        for value in islice(chain([first], subscription), args.count):
+            files.show(name_of(value, len(args.endpoints) > 1), value["text"] or "")
 
 
-def _batches(subscription: Subscription, args: argparse.Namespace, period: float) -> Iterator[Batch]:
-    """Yield each topic's latest message at a steady pace, once the service has been heard."""
-    first = next(_heard(subscription, args))
-    latest = {key_of(first): first}
-    due = time.monotonic() + ROLL_CALL_SECONDS
-    while True:
-        while (wait := due - time.monotonic()) > 0:
-            if message := subscription.receive(wait):
-                latest[key_of(message)] = message
-        yield time.time(), list(latest.values())
-        # Values and states are repeated, or reported lost; an old result must not be given again.
-        latest = {key: message for key, message in latest.items() if "state" in message}
-        due += period * max(1, math.ceil((time.monotonic() - due) / period))
+def _topics(args: argparse.Namespace, option: str, kinds: tuple[str, ...]) -> list[str]:
+    if not all(f"{topic}/".startswith(kinds) for topic in args.topic or ()):
+        raise InputError(f"with {option}, give a --topic that starts with {' or '.join(kinds)}, or none")
+    return args.topic or list(kinds)
+
+
+def _first(timed: TimedSubscription, args: argparse.Namespace) -> Timed:
+    # Parts may be rare, but all else is sent each second.
+    awaits_parts = args.topic and all(topic.startswith("event") for topic in args.topic)
+    if first := timed.receive(None if awaits_parts else SILENCE_SECONDS):
+        return first
+    logging.warning(
+        "nothing heard yet; %s%s", advice(args.endpoints), "; check --topic too" * bool(args.topic)
+    )
+    return next(iter(timed))
+
+
+def _paced(subscription: Subscription, args: argparse.Namespace) -> Iterator[Batch]:
+    first = _first(timed := TimedSubscription(subscription), args)
+    return at_a_pace(timed, first, first[0] + ROLL_CALL_SECONDS, args.every)
 
 
 def _changes(subscription: Subscription, args: argparse.Namespace) -> Iterator[Batch]:
     """Yield each change by itself, after a first batch with every field, which settles the columns."""
-    changes, message = Changes(), next(_heard(subscription, args), None)
-    start, due = time.time(), time.monotonic() + ROLL_CALL_SECONDS
+    changes, timed = Changes(), TimedSubscription(subscription)
+    heard: Timed | None = (first := _first(timed, args))
+    due = time.monotonic() + ROLL_CALL_SECONDS
     firsts: dict[tuple[str, str], Message] = {}
-    held: list[Batch] = []
-    while (wait := due - time.monotonic()) > 0 or message:
-        if message and changes.is_new(message) and firsts.setdefault(key_of(message), message) is not message:
-            held.append((time.time(), [message]))
-        message = subscription.receive(wait) if wait > 0 else None
-    yield start, list(firsts.values())
-    yield from held
-    for message in filter(changes.is_new, subscription):
-        yield time.time(), [message]
+    held: list[Timed] = []
+    while heard:
+        message = heard[1]
+        is_event = message["topic"].startswith("event/")
+        if changes.is_new(message) and (
+            is_event or firsts.setdefault(key_of(message), message) is not message
+        ):
+            held.append(heard)
+        heard = timed.receive(wait) if (wait := due - time.monotonic()) > 0 else None
+    yield first[0], list(firsts.values())
+    for moment, message in chain(held, (one for one in timed if changes.is_new(one[1]))):
+        yield moment, [message]

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import time
 from datetime import datetime
 
 from edge.stream.messages import Message, key_of
@@ -17,8 +18,9 @@ def json_line(message: Message) -> str:
     return json.dumps(message, default=lambda jpeg: base64.b64encode(jpeg).decode())
 
 
-def text_line(message: Message, with_host: bool = False) -> str:
-    line = f"{datetime.now():%H:%M:%S}  {name_of(message, with_host)}  {_summary(message)}"
+def text_line(message: Message, with_host: bool = False, unix_time: float | None = None) -> str:
+    when = datetime.fromtimestamp(unix_time or time.time())
+    line = f"{when:%H:%M:%S}  {name_of(message, with_host)}  {_summary(message)}"
     return "".join(character if character.isprintable() else "?" for character in line)
 
 

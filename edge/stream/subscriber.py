@@ -26,6 +26,8 @@ SILENCE_SECONDS = 3 * REPEAT_SECONDS  # two repeats may go missing before a topi
 MAX_MESSAGE_BYTES = 64_000_000  # a preview of the largest frame is a third of this
 CATCH_UP_SECONDS = 0.002  # how long `newest` waits for a backlog that is still in the network's buffers
 MAX_CATCH_UP_SECONDS = 1.0
+# When the whole process was stopped, ZeroMQ's thread needs a moment to bring in the backlog.
+OVERSLEPT_SECONDS, WAKING_SECONDS = 0.5, 0.1
 
 
 def subscribe(
@@ -68,7 +70,7 @@ class Subscription:
         keys: tuple[bytes, bytes, bytes] | None,
     ) -> None:
         self._timeout, self._newest = timeout, newest
-        self._poller = zmq.Poller()
+        self._poller, self._awake_at = zmq.Poller(), math.inf
         self._endpoint_of: dict[zmq.Socket, str] = {}
         self._waiting: deque[Message] = deque()
         self._repeated: dict[tuple[str, str], tuple[float, Message]] = {}  # the longest silent comes first
@@ -81,6 +83,10 @@ class Subscription:
         while not self._waiting:
             wake = min(deadline, self._silent_since() + SILENCE_SECONDS, time.monotonic() + SILENCE_SECONDS)
             self._waiting.extend(self._take(wake - time.monotonic()))
+            if time.monotonic() > max(wake, self._awake_at) + OVERSLEPT_SECONDS:
+                time.sleep(WAKING_SECONDS)
+                self._waiting.extend(self._take(0))
+            self._awake_at = time.monotonic()
             if self._waiting:
                 break
             # Only with nothing queued is a silence the service's, and not this program's slowness.
@@ -90,7 +96,7 @@ class Subscription:
         if self._newest:
             self._catch_up()
         message = self._waiting.popleft()
-        if not self._waiting and self._silent_since() + SILENCE_SECONDS < time.monotonic():
+        if not self._waiting and self._is_overdue():
             self._report_silence()  # a busy service must not hide that another is gone
         return message
 
@@ -156,6 +162,9 @@ class Subscription:
                 newest[key] = message
         self._waiting = deque(newest.values())
 
+    def _is_overdue(self) -> bool:
+        return self._silent_since() + SILENCE_SECONDS < time.monotonic()
+
     def _silent_since(self) -> float:
         return next(iter(self._repeated.values()), (math.inf,))[0]
 
@@ -165,7 +174,7 @@ class Subscription:
         for key, (heard, last) in list(self._repeated.items()):
             if now - heard >= SILENCE_SECONDS and last["endpoint"] not in backlog:
                 del self._repeated[key]
-                self._waiting.append(_as_lost(last))
+                self._waiting.append(as_lost(last))
 
 
 def advice(endpoints: Iterable[str]) -> str:
@@ -197,7 +206,7 @@ def _decoded(parts: list[bytes]) -> Message | None:
         return None
 
 
-def _as_lost(last: Message) -> Message:
+def as_lost(last: Message) -> Message:
     why = "the service is silent"
     if last["topic"].startswith("status/"):
         changes = {"fps": 0.0, "latency_ms": None, "error": why}

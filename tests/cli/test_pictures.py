@@ -30,7 +30,7 @@ def test_one_bad_picture_is_named_and_the_others_are_read_in_order(tmp_path, cap
     (tmp_path / "notes.txt").write_text("stray")
     status, rows = run(capsys, "read", tmp_path, "--overlay", tmp_path / "out", "--angles", "-45:45")
     assert (status, [row["readings"][0]["value"] for row in rows]) == (2, [2.5, 10.5])
-    assert set(rows[0]) == {"path", "frame", "ms", "readings", "matches"}
+    assert set(rows[0]) == {"path", "frame", "seconds", "ms", "readings", "matches"}
     assert set(rows[0]["readings"][0]) == {"text", "value", "confidence", "angle", "quad", "digits"}
     assert ["größe5.png" in message for message in caplog.messages] == [True]
     assert len(list((tmp_path / "out").iterdir())) == 2

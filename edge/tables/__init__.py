@@ -1,0 +1,1 @@
+"""Values over time as files for other programs: tables, plots and text files."""
