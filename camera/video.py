@@ -115,7 +115,8 @@ class Video:
                 yield None
                 continue
             is_early = packet.pts is not None and (
-                self._seconds_at(packet.pts) <= self._wanted or self._packets + MOST_REORDERED <= self._first_place
+                self._seconds_at(packet.pts) <= self._wanted
+                or self._packets + MOST_REORDERED <= self._first_place
             )
             if is_early and packet.is_keyframe and put_off:
                 put_off.clear()

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from edge.atomic import write_atomically
-from edge.cli.batch import PROGRESS_DELAY, use_one_thread_a_frame
+from edge.cli.batch import use_one_thread_a_frame
 from edge.cli.options import range_option
+from edge.cli.shots import PROGRESS_DELAY
 from edge.settings import Method
 
 if TYPE_CHECKING:

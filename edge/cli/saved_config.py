@@ -25,7 +25,7 @@ def saved_config(source: str | None) -> Path | None:
 
 def _fits(path: Path, source: str | None) -> bool:
     text = read_config_text(path)
-    sources = [camera.source and str(camera.source) for camera in parse_config(text, path).camera]
+    sources = [str(camera.source) if camera.source else None for camera in parse_config(text, path).camera]
     is_from_console = text.startswith(CONSOLE_HEADING)
     if source is None:  # fields drawn on the demo or on a file must not keep the camera from starting
         return not (is_from_console and kind_of(sources[0]) in ("demo", "file"))

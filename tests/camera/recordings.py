@@ -22,7 +22,9 @@ def write_folder(folder, count):
 def write_video(path, pictures, fps=25, codec="libx264", times=None, rotation=0, **options):
     """`times` are the frames' own, in seconds, for a variable rate."""
     with av.open(str(path), "w") as container:
-        stream = container.add_stream(codec, fps, ({"preset": "veryfast", "crf": "16"} if codec.startswith("libx") else {}) | options)
+        stream = container.add_stream(
+            codec, fps, ({"preset": "veryfast", "crf": "16"} if codec.startswith("libx") else {}) | options
+        )
         stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
         stream.cctx.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         if times:
