@@ -4,21 +4,26 @@ import math
 import sys
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from camera import v4l2
 from camera.errors import SourceError
-from camera.frames import Bookmark, Frames, rotated
-from camera.light import lit
+from camera.frames import Bookmark, Frames, upright
+from camera.light import lit, switch_off
 from camera.network import network_frames
-from camera.picam import has_program, picam_frames
+from camera.picam import picam_frames
+from camera.picam_modes import has_program
 from camera.playback import demo_frames, file_frames
 from camera.settings import CaptureSettings
 from camera.webcam import webcam_frames
 
 REST_FROM_SECONDS = 10  # from this interval on, closing the camera saves more power than opening it costs
+# A sensor's noise makes each frame differ, but a camera that is polled may repeat its latest for a while.
+FROZEN_SECONDS, FROZEN_REPEATS = 10, 2
 
 
 def capture(
@@ -30,17 +35,43 @@ def capture(
     """
     if settings.kind == "file":
         frames = _thinned(file_frames(settings, after, on_bad), settings.interval)
-    elif not settings.interval:
-        frames = _continuous(settings, after)
-    elif settings.interval < REST_FROM_SECONDS or settings.kind == "demo":
-        frames = _at_intervals(settings, settings.interval, after)
     else:
-        frames = _resting_between(settings, settings.interval)
+        # A service that was killed may have left it on. Some commands fail if it is off already.
+        with suppress(SourceError):
+            switch_off(settings)
+        frames = _live(settings, after)
+        if settings.kind != "demo":
+            frames = _noting_repeats(frames)
     with closing(frames):
         for frame in frames:
-            yield (
-                replace(frame, picture=rotated(frame.picture, settings.rotate)) if settings.rotate else frame
-            )
+            yield replace(frame, picture=upright(frame.picture, settings.rotate, settings.mirror))
+
+
+def _live(settings: CaptureSettings, after: Bookmark | None) -> Frames:
+    if not settings.interval:
+        return _continuous(settings, after)
+    if settings.interval < REST_FROM_SECONDS or settings.kind == "demo":
+        return _at_intervals(settings, settings.interval, after)
+    return _resting_between(settings, settings.interval)
+
+
+def _noting_repeats(frames: Frames) -> Frames:
+    first, repeats = None, 0
+    with closing(frames):
+        for frame in frames:
+            if first and _are_identical(first.picture, frame.picture):
+                repeats += 1
+            else:
+                first, repeats = frame, 0
+            is_frozen = repeats >= FROZEN_REPEATS and frame.seconds - first.seconds >= FROZEN_SECONDS
+            yield replace(frame, frozen=True) if is_frozen else frame
+
+
+def _are_identical(one: np.ndarray, other: np.ndarray) -> bool:
+    middle = len(one) // 2  # one row nearly always settles it
+    return (
+        one.shape == other.shape and np.array_equal(one[middle], other[middle]) and np.array_equal(one, other)
+    )
 
 
 def _open(settings: CaptureSettings, after: Bookmark | None = None) -> Frames:

@@ -1,26 +1,39 @@
 """Ordinary JPEGs, decoded with no second copy of their pixels: a phone's photo takes 144 MB."""
 
+import math
+
+import cv2
 import numpy as np
 import simplejpeg
 
-# For each EXIF orientation: whether to swap the axes, and then the steps down and across.
-TURNS = {2: (False, 1, -1), 3: (False, -1, -1), 4: (False, -1, 1)}
-TURNS |= {5: (True, 1, 1), 6: (True, 1, -1), 7: (True, -1, -1), 8: (True, -1, 1)}
+# What sets each EXIF orientation upright: a transposition, and then a flip by OpenCV's code.
+TRANSPOSED = (5, 6, 7, 8)
+FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 
 
 def decode_jpeg(data: bytes, orientation: int) -> np.ndarray | None:
     """Return a colour JPEG as upright BGR, or None if there is anything irregular about it."""
     try:
-        stored = simplejpeg.decode_jpeg(data, "BGR")
+        picture = simplejpeg.decode_jpeg(data, "BGR")
     except ValueError:
         return None
-    if orientation not in TURNS:
-        return stored
-    swaps, down, across = TURNS[orientation]
-    upright = stored.reshape(stored.shape[1], stored.shape[0], 3) if swaps else stored
-    # A channel has every third byte in both layouts, so each can be turned on its own, in place.
-    plane = np.empty(stored.shape[:2], np.uint8)
-    for channel in range(3):
-        plane[...] = stored[..., channel]
-        upright[..., channel] = (plane.T if swaps else plane)[::down, ::across]
-    return upright
+    if orientation in TRANSPOSED:
+        picture = _transposed_in_place(picture)
+    if orientation in FLIPS:
+        cv2.flip(picture, FLIPS[orientation], picture)
+    return picture
+
+
+def _transposed_in_place(picture: np.ndarray) -> np.ndarray:
+    """Transpose (h, w, 3) with spare room for a twelfth of it, or up to a third at odd heights."""
+    height, width = picture.shape[:2]
+    rows = math.gcd(height, 16)
+    for strip in picture.reshape(-1, rows, width, 3):
+        strip.reshape(width, rows, 3)[...] = cv2.transpose(strip)
+    # Now each strip's columns are cells, which are left to transpose. A word has the same place in its
+    # cell before and after, so the words at one place can be moved without touching the others.
+    words = picture.reshape(-1).view(f"u{max(rows // 4, 1)}")
+    before, after = words.reshape(height // rows, width, -1), words.reshape(width, height // rows, -1)
+    for place in range(before.shape[2]):
+        after[..., place] = before[..., place].copy().T
+    return picture.reshape(width, height, 3)

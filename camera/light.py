@@ -17,7 +17,11 @@ def lit(settings: CaptureSettings) -> Iterator[None]:
         _run("light_on", settings.light_on)
         yield
     finally:
-        _run("light_off", settings.light_off)
+        switch_off(settings)
+
+
+def switch_off(settings: CaptureSettings) -> None:
+    _run("light_off", settings.light_off)
 
 
 def _run(key: str, command: tuple[str, ...]) -> None:

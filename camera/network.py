@@ -1,19 +1,33 @@
-"""RTSP and HTTP cameras, through OpenCV's FFmpeg."""
+"""Network cameras. JPEGs over HTTP are fetched here, and video comes through OpenCV's FFmpeg."""
 
+import os
 import time
 
 import cv2
 
+from camera import tls
 from camera.errors import SourceError
 from camera.frames import Frame, Frames, check_size
+from camera.http_camera import HttpCamera
 from camera.opencv import silence_opencv, size_of
 from camera.settings import CaptureSettings
 from camera.urls import usable_url
 
 OPEN_SECONDS = 10  # FFmpeg waits for a key frame, and some cameras send one only every few seconds
+OPTIONS_VARIABLE = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
+USERS_OPTIONS = os.environ.get(OPTIONS_VARIABLE, "rtsp_flags;prefer_tcp")  # by default, OpenCV's own
 
 
 def network_frames(settings: CaptureSettings) -> Frames:
+    url = usable_url(settings.source or "")
+    if url.startswith("http"):
+        yield from HttpCamera(url, settings).frames()
+    with tls.ffmpeg_options(url, settings) as trust:
+        os.environ[OPTIONS_VARIABLE] = "|".join([USERS_OPTIONS, *map(";".join, trust.items())])
+        yield from _video_frames(url, settings)
+
+
+def _video_frames(url: str, settings: CaptureSettings) -> Frames:
     silence_opencv()
     options = [
         *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, OPEN_SECONDS * 1000),
@@ -21,7 +35,7 @@ def network_frames(settings: CaptureSettings) -> Frames:
         *(cv2.CAP_PROP_N_THREADS, 1),  # each further decoding thread holds a frame back
     ]
     # With no back end named, OpenCV prints a failing address, password and all.
-    capture = cv2.VideoCapture(usable_url(settings.source or ""), cv2.CAP_FFMPEG, options)
+    capture = cv2.VideoCapture(url, cv2.CAP_FFMPEG, options)
     try:
         if not capture.isOpened():
             raise SourceError(f"cannot open {settings.label}; check its address, password and network")

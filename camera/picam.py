@@ -1,8 +1,9 @@
 """Raspberry Pi cameras, as raw YUV frames from `rpicam-vid`."""
 
+import math
 import os
+import re
 import select
-import shutil
 import subprocess
 import time
 
@@ -12,12 +13,16 @@ import numpy as np
 from camera.errors import SourceError
 from camera.frames import Frame, Frames
 from camera.orphans import die_with_parent
+from camera.picam_modes import PROGRAM, full_view_mode, list_picams
 from camera.settings import DEFAULT_FPS, DEFAULT_SIZE, CaptureSettings
 
-PROGRAM = "rpicam-vid"
 ROW_ALIGNMENT = 128  # rows are padded to 64 px on a Pi 4 and 128 on a Pi 5; such a width needs no guess
 START_SECONDS = 3.0  # libcamera loads its tuning and sets the sensor up before the first frame
 SLOWEST_FPS = 5.0  # automatic exposure settles over frames; the capture loop thins them out further
+# The program's own errors and libcamera's, which calls a busy camera mere information.
+ERROR_LINE = re.compile(
+    r"(?:ERROR:|(?:ERROR|INFO(?=.* in use )) +\w+ [\w.]+:\d+) [* ]*(.*?)[* ]*$", re.MULTILINE
+)
 
 
 def picam_frames(settings: CaptureSettings) -> Frames:
@@ -36,21 +41,6 @@ def picam_frames(settings: CaptureSettings) -> Frames:
             program.fill(planes, settings.stall_seconds)
 
 
-def list_picams() -> str:
-    """Return the program's own list of cameras and modes, or nothing where there are none."""
-    try:
-        listing = subprocess.run(
-            [PROGRAM, "--list-cameras"], capture_output=True, text=True, timeout=10
-        ).stdout
-    except OSError, subprocess.TimeoutExpired:
-        return ""
-    return listing.strip() if "Modes" in listing else ""
-
-
-def has_program() -> bool:
-    return shutil.which(PROGRAM) is not None
-
-
 def _command(settings: CaptureSettings, width: int, height: int) -> list[str]:
     number = (settings.source or "").partition(":")[2] or "0"
     if not number.isdecimal():
@@ -64,7 +54,10 @@ def _command(settings: CaptureSettings, width: int, height: int) -> list[str]:
         options["gain"] = settings.gain
     if settings.focus is not None:
         options |= {"autofocus-mode": "manual", "lens-position": settings.focus}
-    options |= {"framerate": f"{fps:g}", "codec": "yuv420", "timeout": 0, "verbose": 0, "output": "-"}
+    if mode := full_view_mode(list_picams(), int(number), (width, height), fps):
+        options["mode"] = f"{mode.width}:{mode.height}:{mode.bits}"
+        fps = min(fps, math.floor(mode.fps))  # or the program would take a faster, cropped mode after all
+    options |= {"framerate": f"{fps:g}", "codec": "yuv420", "timeout": 0, "output": "-"}
     words = [word for name, setting in options.items() for word in (f"--{name}", str(setting))]
     return [PROGRAM, "--nopreview", "--flush", *words]
 
@@ -82,9 +75,11 @@ class _Program:
 
     def __init__(self, command: list[str], label: str) -> None:
         self._label, self._said = label, b""
-        pipe = subprocess.PIPE
+        pipe, plain = subprocess.PIPE, os.environ | {"LIBCAMERA_LOG_NO_COLOR": "1"}
         try:
-            self._process = subprocess.Popen(command, 0, stdout=pipe, stderr=pipe, preexec_fn=die_with_parent)
+            self._process = subprocess.Popen(
+                command, 0, stdout=pipe, stderr=pipe, env=plain, preexec_fn=die_with_parent
+            )
         except OSError as error:
             raise SourceError(
                 f"cannot run {PROGRAM}: {error.strerror}; install rpicam-apps with apt"
@@ -104,7 +99,7 @@ class _Program:
         while unfilled:
             ready = select.select([output, errors], [], [], max(deadline - time.monotonic(), 0))[0]
             if errors in ready:
-                self._said = (self._said + os.read(errors.fileno(), 65536))[-1000:]
+                self._said = (self._said + os.read(errors.fileno(), 65536))[-4000:]
             if output in ready:
                 if not (length := os.readv(output.fileno(), [unfilled])):
                     raise self._failure("ended")
@@ -113,7 +108,8 @@ class _Program:
                 raise self._failure("hangs")
 
     def _failure(self, what: str) -> SourceError:
-        last_words = self._said.decode(errors="replace").strip().rpartition("\n")[2]
+        errors = list(dict.fromkeys(ERROR_LINE.findall(self._said.decode(errors="replace"))))
+        last_words = "; ".join(errors[-3:])
         return SourceError(
             f"{PROGRAM} {what} on {self._label}{f' ({last_words})' if last_words else ''};"
             " check the ribbon cable, and that no other program uses the camera"

@@ -17,6 +17,7 @@ class CaptureSettings:
     size: tuple[int, int] | None = None
     fps: float | None = None
     rotate: int = 0
+    mirror: bool = False
     exposure: float | None = None  # ms; None is automatic, as it is for gain and focus
     gain: float | None = None
     focus: float | None = None
@@ -24,6 +25,7 @@ class CaptureSettings:
     light_on: tuple[str, ...] = ()
     light_off: tuple[str, ...] = ()
     warmup_frames: int = 0
+    certificate: str | None = None  # the SHA-256 fingerprint of the one to trust
     loop: bool = False
     every_frame: bool = False
 

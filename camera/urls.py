@@ -2,7 +2,7 @@
 
 import os
 import re
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from camera.errors import SourceError
 
@@ -34,6 +34,11 @@ def usable_url(url: str) -> str:
             password = quote(password, safe="%")
         url = credentials["user"] + password + credentials["rest"]
     try:
-        return VARIABLE.sub(lambda name: quote(os.environ[name[1]], safe=""), url)
+        usable = VARIABLE.sub(lambda name: quote(os.environ[name[1]], safe=""), url)
+        if (parts := urlsplit(usable)).hostname and parts.port != 0:
+            return usable
     except KeyError as error:
         raise SourceError(f"the address of {public_name(url)} needs {error}; set that variable") from None
+    except ValueError:  # its words may hold the password
+        pass
+    raise SourceError(f"the address of {public_name(url)} has no valid host and port; correct it")

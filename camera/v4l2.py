@@ -1,4 +1,4 @@
-"""What OpenCV does not tell of a Linux video device: what it is, its modes, and why it cannot be used."""
+"""What OpenCV does not tell of a Linux video device: its kind, modes and controls, and why it is refused."""
 
 import errno
 import fcntl
@@ -17,6 +17,7 @@ ENUM_FMT = (0xC0405602, "II36x4s16x")
 REQBUFS = (0xC0145608, "III8x")
 ENUM_FRAMESIZES = (0xC02C564A, "I4sIII24x")
 ENUM_FRAMEINTERVALS = (0xC034564B, "I4sIIIII24x")
+S_CTRL = (0xC008561C, "Ii")
 CAP_VIDEO_CAPTURE, CAP_VIDEO_CAPTURE_MPLANE, CAP_IO_MC = 0x1, 0x1000, 0x20000000
 BUFFER_CAPTURE = MEMORY_MMAP = DISCRETE = 1
 # A Pi's ribbon cameras and image processors are video devices too, but only libcamera can drive them.
@@ -63,6 +64,13 @@ def check_free(path: str) -> None:
                 raise SourceError(
                     f"camera {path} is busy; stop the program that `fuser -v {path}` names"
                 ) from None
+
+
+def set_control(path: str, control: int, level: int) -> int | None:
+    """Return the level that the driver took, which is the nearest that it has, or None if it refuses."""
+    with _opened(path) as device, suppress(OSError, struct.error):
+        return int(_ask(device, S_CTRL, control, level)[1])
+    return None
 
 
 def list_modes(path: str) -> list[str]:

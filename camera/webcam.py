@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from functools import cache
+from typing import NamedTuple
 
 import cv2
 
@@ -15,8 +16,24 @@ from camera.frames import Frame, Frames
 from camera.opencv import silence_opencv, size_of
 from camera.settings import DEFAULT_SIZE, CaptureSettings
 
-EXPOSURE_MANUAL, EXPOSURE_AUTOMATIC = 1, 3  # V4L2's "manual" and "aperture priority"
-EXPOSURE_STEPS_PER_MS = 10
+
+class Control(NamedTuple):
+    """A setting's V4L2 control, and the one that makes it automatic. From linux/v4l2-controls.h."""
+
+    level: int
+    automatic: int
+    off: int
+    on: tuple[int, ...]  # the first that the camera has is taken
+    steps: int  # of the driver, in one unit of the setting
+    elsewhere: int  # OpenCV's property, for other systems
+
+
+CONTROLS = {
+    # Most webcams have only "aperture priority" (3) for an automatic exposure.
+    "exposure": Control(0x9A0902, 0x9A0901, 1, (3, 0), 10, cv2.CAP_PROP_EXPOSURE),
+    "gain": Control(0x980913, 0x980912, 0, (1,), 1, cv2.CAP_PROP_GAIN),
+    "focus": Control(0x9A090A, 0x9A090C, 0, (1,), 1, cv2.CAP_PROP_FOCUS),
+}
 
 
 def webcam_frames(settings: CaptureSettings) -> Frames:
@@ -34,10 +51,15 @@ def webcam_frames(settings: CaptureSettings) -> Frames:
         capture.release()
 
 
+def _path_of(settings: CaptureSettings) -> str:
+    source = settings.source or "0"
+    return f"/dev/video{int(source)}" if source.isdecimal() else source
+
+
 def _open(settings: CaptureSettings) -> cv2.VideoCapture:
     source = settings.source or "0"
     if sys.platform == "linux":
-        path = f"/dev/video{int(source)}" if source.isdecimal() else source
+        path = _path_of(settings)
         v4l2.camera_name(path)
         v4l2.check_free(path)
         os.environ["OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT"] = str(math.ceil(settings.stall_seconds))
@@ -57,6 +79,10 @@ def _set_mode(capture: cv2.VideoCapture, settings: CaptureSettings) -> None:
     capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
     if settings.fps:
         capture.set(cv2.CAP_PROP_FPS, math.ceil(settings.fps))
+        if 0 < (fps := capture.get(cv2.CAP_PROP_FPS)) < 0.99 * settings.fps:  # 29.97 passes for 30
+            _warn_once(
+                f"camera {settings.label} gives {fps:g} fps, not {settings.fps:g}; see `edge-digits doctor`"
+            )
     if settings.size and (given := size_of(capture)) != settings.size:
         # Regions drawn for one size would read the wrong place in another.
         raise SourceError(
@@ -66,21 +92,24 @@ def _set_mode(capture: cv2.VideoCapture, settings: CaptureSettings) -> None:
 
 
 def _set_controls(capture: cv2.VideoCapture, settings: CaptureSettings) -> None:
-    # A camera remembers its controls, so "automatic" has to be set too.
-    if sys.platform == "linux":
-        capture.set(
-            cv2.CAP_PROP_AUTO_EXPOSURE, EXPOSURE_AUTOMATIC if settings.exposure is None else EXPOSURE_MANUAL
-        )
-    capture.set(cv2.CAP_PROP_AUTOFOCUS, int(settings.focus is None))
-    for name, control, level, steps in (
-        ("exposure", cv2.CAP_PROP_EXPOSURE, settings.exposure, EXPOSURE_STEPS_PER_MS),
-        ("gain", cv2.CAP_PROP_GAIN, settings.gain, 1),
-        ("focus", cv2.CAP_PROP_FOCUS, settings.focus, 1),
-    ):
-        if level is not None and not capture.set(control, level * steps):
-            _warn_once(
-                f"camera {settings.label} refuses {name} = {level:g}; `v4l2-ctl -l` lists what it takes"
-            )
+    for name, control in CONTROLS.items():
+        level = getattr(settings, name)
+        steps = None if level is None else round(level * control.steps)
+        if sys.platform == "linux":
+            taken = _set_control(_path_of(settings), control, steps)
+        else:
+            taken = steps if steps is not None and capture.set(control.elsewhere, steps) else None
+        if taken != steps:
+            what = "has no such control" if taken is None else f"takes {taken / control.steps:g} in its place"
+            _warn_once(f"{name} = {level:g}: camera {settings.label} {what}; `v4l2-ctl -l` lists its own")
+
+
+def _set_control(path: str, control: Control, steps: int | None) -> int | None:
+    if steps is None:  # a camera remembers its controls, so "automatic" has to be set too
+        any(v4l2.set_control(path, control.automatic, on) is not None for on in control.on)
+        return None
+    v4l2.set_control(path, control.automatic, control.off)
+    return v4l2.set_control(path, control.level, steps)
 
 
 @cache

@@ -12,6 +12,8 @@ from typing import Any
 import numba
 from numba.core import event
 
+from edge.kernel_cache import keep_on_disk
+
 # Sums may be reordered, which lets them vectorise; NaN and infinity keep their meaning.
 FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
 
@@ -31,11 +33,11 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     # The cache does not tell checked code from unchecked, so a checked run neither reads nor fills it.
     if not (numba.config.BOUNDSCHECK or numba.config.DISABLE_JIT):
         try:
-            compiled.enable_caching()
+            keep_on_disk(compiled)
         except RuntimeError:  # a read-only install, and no home folder
             with suppress(OSError, RuntimeError):
                 numba.config.CACHE_DIR = str(_private_folder())
-                compiled.enable_caching()
+                keep_on_disk(compiled)
     return compiled
 
 

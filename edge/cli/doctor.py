@@ -46,7 +46,7 @@ def _machine() -> Iterator[str]:
 
 
 def _cameras() -> Iterator[str]:
-    from camera.picam import list_picams
+    from camera.picam_modes import list_picams
 
     webcams, picams = v4l2.list_webcams(), list_picams()
     for path in webcams:

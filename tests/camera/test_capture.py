@@ -1,8 +1,6 @@
-import json
 import sys
 import time
 from contextlib import closing
-from itertools import islice
 
 import numpy as np
 import pytest
@@ -11,16 +9,11 @@ from camera import capture as capture_module
 from camera.capture import capture
 from camera.demo import DemoScene
 from camera.errors import SourceError
-from camera.frames import Bookmark
+from camera.frames import Bookmark, Frame
 from camera.settings import CaptureSettings
 from tests.camera import fake_rpicam
-from tests.camera.ip_camera import IpCamera
 from tests.camera.recordings import numbered, write_folder, write_video
-
-
-def take(count, source, after=None, on_bad=pytest.fail, **settings):
-    with closing(capture(CaptureSettings(str(source), **settings), after, on_bad)) as frames:
-        return list(islice(frames, count))
+from tests.camera.taking import take
 
 
 def numbers(frames):
@@ -85,28 +78,6 @@ def test_the_demo_is_repeatable_and_its_truth_says_where_the_numbers_are():
         assert np.hypot(columns.mean() - led.x, rows.mean() - led.y) < 20
 
 
-@pytest.mark.parametrize("size", [(640, 480), (800, 600), (320, 240)])
-def test_a_pi_camera_gives_full_range_colour_at_any_width(tmp_path, monkeypatch, size):
-    fake_rpicam.install(tmp_path, monkeypatch, scene="8")
-    picture = take(3, "picam", size=size)[-1].picture
-    assert picture.shape == (*size[::-1], 3)
-    assert np.abs(picture[:, : size[0] // 2 - 4].astype(int) - 8).max() <= 1
-    assert np.abs(picture[:, size[0] // 2 + 4 :].astype(int) - (0, 0, 255)).max() <= 2
-
-
-def test_a_pi_camera_gets_its_exposure_gain_and_focus(tmp_path, monkeypatch):
-    fake_rpicam.install(tmp_path, monkeypatch)
-    take(1, "picam", exposure=50, gain=2, focus=4.5)
-    flags = json.loads((tmp_path / "starts").read_text())
-    assert [flags[key] for key in ("shutter", "gain", "lens_position", "framerate")] == [50_000, 2, 4.5, 20]
-
-
-def test_a_missing_pi_camera_is_explained_in_the_programs_own_words(tmp_path, monkeypatch):
-    fake_rpicam.install(tmp_path, monkeypatch)
-    with pytest.raises(SourceError, match=r"selected camera is not available.*ribbon cable"):
-        take(1, "picam:1")
-
-
 def test_the_first_camera_may_be_a_pi_camera_and_is_never_the_demo(tmp_path, monkeypatch):
     monkeypatch.setattr(capture_module.v4l2, "list_webcams", list)
     monkeypatch.setenv("PATH", str(tmp_path))
@@ -136,18 +107,22 @@ def test_a_failing_light_gives_no_dark_frame_and_is_switched_off(tmp_path):
     assert (tmp_path / "off").exists()
 
 
-@pytest.mark.parametrize("scheme", ["http", "rtsp"])
-@pytest.mark.parametrize("password", ["plain", "p@ss/w#r?d:+ %"])
-def test_a_stream_takes_a_password_as_people_paste_it(scheme, password, monkeypatch):
-    monkeypatch.setenv("SECRET", password)
-    with IpCamera(password) as camera:
-        for typed in (password, "${SECRET}"):
-            frame = take(1, f"{scheme}://admin:{typed}@127.0.0.1:{camera.port}/live")[0]
-            assert np.abs(frame.picture.astype(int) - (40, 120, 200)).max() < 8
+def test_a_light_that_was_left_on_goes_off_even_if_the_camera_is_gone(tmp_path):
+    (lamp := tmp_path / "lamp").touch()
+    with pytest.raises(SourceError, match="no camera at"):
+        take(1, "/dev/video999", interval=5, light_on=("touch", str(lamp)), light_off=("rm", "-f", str(lamp)))
+    assert not lamp.exists()
 
 
-@pytest.mark.parametrize("scheme", ["http", "rtsp"])
-def test_a_wrong_password_is_not_shown(scheme, capfd):
-    with IpCamera("right") as camera, pytest.raises(SourceError, match="password") as error:
-        take(1, f"{scheme}://admin:hunter2%@127.0.0.1:{camera.port}/live?pwd=hunter2")
-    assert "hunter2" not in str(error.value) + "".join(capfd.readouterr())
+def test_a_mirror_is_undone_before_the_turn():
+    picture = take(1, "demo", rotate=90, mirror=True)[0].picture
+    assert np.array_equal(picture, np.rot90(np.fliplr(DemoScene().picture(0))))
+
+
+def test_a_camera_that_repeats_one_picture_is_frozen_until_a_pixel_changes(monkeypatch):
+    still = np.zeros((8, 8), np.uint8)
+    (changed := still.copy())[0, 0] = 1
+    shown = {0: still, 1: still, 9: still, 10: still, 11: changed, 60: changed, 120: changed}
+    frames = (Frame(picture.copy(), seconds) for seconds, picture in shown.items())
+    monkeypatch.setattr(capture_module, "webcam_frames", lambda _: frames)
+    assert [frame.seconds for frame in take(9, "0") if frame.frozen] == [10, 120]

@@ -102,11 +102,12 @@ def test_a_folder_is_listed_in_natural_order_without_strays(tmp_path):
     assert [path.name for path in list_pictures(tmp_path)] == ["frame1.png", "Frame2.JPG", "frame10.jpg"]
 
 
+@pytest.mark.parametrize("height", [701, 702, 704])
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_a_jpeg_is_turned_as_pillow_turns_it_without_a_second_copy(orientation):
+def test_a_jpeg_is_turned_as_pillow_turns_it_without_a_second_copy(orientation, height):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    data = saved(RGB.resize((1200, 700)), "JPEG", exif=exif)
+    data = saved(RGB.resize((1201, height)), "JPEG", exif=exif)
     expected = np.array(ImageOps.exif_transpose(Image.open(io.BytesIO(data))))[..., ::-1]
     tracemalloc.start()
     picture = decode_picture(data)

@@ -1,4 +1,4 @@
-"""No camera is plugged in here, so the driver's answers and OpenCV's capture are stood in for."""
+"""What the driver of tests/vivid cannot show: a USB camera's controls, and a Pi's video devices."""
 
 import errno
 import struct
@@ -14,6 +14,7 @@ from camera.settings import CaptureSettings
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="V4L2 is Linux's")
 UNOPENED = cv2.VideoCapture()
+EXPOSURE_MODE, EXPOSURE, FOCUS, AUTOFOCUS = 0x9A0901, 0x9A0902, 0x9A090A, 0x9A090C
 
 
 class Device:
@@ -27,7 +28,8 @@ class Device:
             3,
             False,
         )
-        self.controls = {}
+        self.properties = {}
+        self.controls = {EXPOSURE_MODE: 3, EXPOSURE: 156, AUTOFOCUS: 1, FOCUS: 0}
 
     def ioctl(self, _, request, data):
         index = struct.unpack_from("I", data)[0]
@@ -35,6 +37,8 @@ class Device:
             return struct.pack("16s32s32sIII12x", b"uvcvideo", b"Webcam", b"usb", 0, 0, self.abilities)
         if request == 0xC0145608 and self.busy:
             raise OSError(errno.EBUSY, "busy")
+        if request == 0xC008561C:
+            return self.set_control(*struct.unpack("Ii", data))
         answers = {
             0xC0145608: data,
             0xC0405602: struct.pack("III32s4s16x", 0, 1, 1, b"Motion-JPEG", b"MJPG"),
@@ -46,16 +50,26 @@ class Device:
             raise OSError(errno.EINVAL, "no more")
         return answers[request]
 
+    def set_control(self, control, level):
+        if control not in self.controls or (control == EXPOSURE_MODE and level not in (1, 3)):
+            raise OSError(errno.EINVAL, "no such control or choice")
+        if {EXPOSURE: self.controls[EXPOSURE_MODE] != 1, FOCUS: self.controls[AUTOFOCUS]}.get(control):
+            raise OSError(errno.EACCES, "it is automatic")
+        self.controls[control] = min(level, 2047)
+        return struct.pack("Ii", control, self.controls[control])
+
     def isOpened(self):
         return True
 
     def set(self, key, level):
         UNOPENED.set(key, level)  # refuses the types that OpenCV refuses
-        self.controls[key] = level
+        self.properties[key] = level
         return True
 
     def get(self, key):
-        large = self.controls[cv2.CAP_PROP_FRAME_WIDTH] > 640
+        if key == cv2.CAP_PROP_FPS:
+            return 30
+        large = self.properties[cv2.CAP_PROP_FRAME_WIDTH] > 640
         return [[480, 640], [720, 1280]][large][key == cv2.CAP_PROP_FRAME_WIDTH]
 
     def grab(self):
@@ -108,9 +122,17 @@ def test_a_size_that_the_camera_lacks_is_refused(device):
 
 def test_exposure_and_focus_turn_their_automatics_off(device):
     first_frame(device.path, size=(1280, 720), exposure=20, focus=30)
-    keys = (cv2.CAP_PROP_AUTO_EXPOSURE, cv2.CAP_PROP_EXPOSURE, cv2.CAP_PROP_AUTOFOCUS, cv2.CAP_PROP_FOCUS)
-    assert [device.controls[key] for key in keys] == [1, 200, 0, 30]
-    assert next(iter(device.controls)) == cv2.CAP_PROP_FOURCC
+    assert device.controls == {EXPOSURE_MODE: 1, EXPOSURE: 200, AUTOFOCUS: 0, FOCUS: 30}
+    assert next(iter(device.properties)) == cv2.CAP_PROP_FOURCC
+    first_frame(device.path)
+    assert (device.controls[EXPOSURE_MODE], device.controls[AUTOFOCUS]) == (3, 1)
+
+
+def test_what_the_camera_lacks_or_limits_is_a_warning(device, caplog):
+    first_frame(device.path, exposure=500, gain=3, fps=60)
+    assert len(caplog.messages) == 3
+    for words in ("takes 204.7 in its place", "has no such control", "gives 30 fps, not 60"):
+        assert words in caplog.text
 
 
 def test_an_unplugged_camera_is_released(device):
