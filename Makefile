@@ -5,13 +5,16 @@ PIP = .venv/bin/pip$(VERSION)
 SOURCE ?= $(if $(CONFIG),,demo)
 INSTALL = $(PIP) install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint bench training-data models
+.PHONY: run test test-camera test-home-assistant lint bench training-data models
 
 run: .venv/.run
 	.venv/bin/python run.py demo $(SOURCE) $(if $(CONFIG),--config "$(CONFIG)")
 
 test: .venv/.dev
 	.venv/bin/python -m pytest
+
+test-camera: .venv/.dev
+	tests/vivid/run
 
 lint: .venv/.dev
 	.venv/bin/ruff check .

@@ -52,12 +52,7 @@ def upright(picture: np.ndarray, rotate: int, mirror: bool) -> np.ndarray:
     """Return the picture flipped left to right if asked, and then turned counter-clockwise by `rotate`."""
     import cv2
 
-    return rotated(cv2.flip(picture, 1) if mirror else picture, rotate)
-
-
-def rotated(picture: np.ndarray, degrees: int) -> np.ndarray:
-    """Return the picture turned counter-clockwise by 0, 90, 180 or 270 degrees."""
-    import cv2
-
     turns = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
-    return cv2.rotate(picture, turns[degrees]) if degrees else picture
+    if mirror:
+        picture = cv2.flip(picture, 1)
+    return cv2.rotate(picture, turns[rotate]) if rotate else picture

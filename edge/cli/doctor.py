@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     print("Machine", *_indented(_machine()), sep="\n")
-    print("Cameras", *_indented(_cameras()), sep="\n")
+    print("Cameras", *_indented(camera_lines()), sep="\n")
     print("Kernels (the first time, compiling takes a while)", flush=True)
     print(*_indented(_kernels()), sep="\n")
     print("Speed (one worker, the demo's changing 640x480 frames)", flush=True)
@@ -45,7 +45,7 @@ def _machine() -> Iterator[str]:
     yield ", ".join([f"OpenCV {cv2.__version__}", *(f"{name} {version(name)}" for name in LIBRARIES)])
 
 
-def _cameras() -> Iterator[str]:
+def camera_lines() -> Iterator[str]:
     from camera.picam_modes import list_picams
 
     webcams, picams = v4l2.list_webcams(), list_picams()
