@@ -4,7 +4,18 @@ import os
 import sys
 from importlib import import_module
 
-PARTS = ("reading", "shapes", "keypoints", "glyphs", "taught", "values", "service", "tables", "commands")
+PARTS = (
+    "reading",
+    "shapes",
+    "keypoints",
+    "glyphs",
+    "taught",
+    "values",
+    "service",
+    "first_start",
+    "tables",
+    "commands",
+)
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy is imported
 for part in sys.argv[1:] or PARTS:

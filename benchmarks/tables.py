@@ -1,16 +1,17 @@
 """`read VIDEO --csv` beside decoding alone, on 1080p H.264 of a display that changes every second or so."""
 
 import argparse
-import os
 import random
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
+import psutil
 
 from benchmarks.running import ROOT
 from benchmarks.scenes import texture
@@ -67,12 +68,17 @@ def write_repeated(path: Path, clip: Path, seconds: float) -> None:
 
 def cost(*words: object) -> tuple[float, float, int]:
     """Return a command's CPU seconds, its peak memory in MB, and the lines that it printed."""
-    command = [sys.executable, *map(str, words)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        lines = sum(1 for _ in process.stdout or ())
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000, lines
+    command, peak = [sys.executable, *map(str, words)], 0
+    with tempfile.TemporaryFile() as output:
+        process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        # The kernel's own peak would begin at this process's size.
+        while process.status() != psutil.STATUS_ZOMBIE:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.05)
+        seconds = sum(process.cpu_times()[:2])
+        assert process.wait() == 0, command
+        output.seek(0)
+        return seconds, peak / 1e6, len(output.readlines())
 
 
 def main(minutes: float = 2, changes_a_second: float = 1) -> None:
