@@ -154,9 +154,14 @@ class FieldSettings(Section, frozen=True):
             raise InputError(f"`pattern` is not a regular expression: {error}") from None
 
     @property
+    def regions(self) -> list[Region]:
+        """Its own, if it has one, and those of its dials."""
+        return ([self.region] if self.region else []) + [dial.region for dial in self.dial]
+
+    @property
     def roams(self) -> bool:
         """Whether the field has no place of its own, and is the most prominent number in view."""
-        return self.region is None and not self.dial
+        return not self.regions
 
 
 class CameraSettings(Section, frozen=True):

@@ -13,7 +13,7 @@ MAY_IMPORT = {
     "camera": set(),
     "matching": set(),
     "digits": {"matching"},
-    "meters": {"digits", "matching"},
+    "meters": {"fields", "digits", "matching"},
     "tracking": {"fields"},
     "fields": {"digits"},
     "pipeline": {"fields", "tracking", "meters", "digits", "matching"},

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from edge.fields.formats import in_unit
 from edge.fields.history import history_for
 from edge.fields.prominent import Prominent
-from edge.fields.rules import broken_rule
-from edge.fields.settling import Settler
-from edge.fields.sighting import Box, Sighting
-from edge.results import Quad, Reading, State, Value
+from edge.fields.rules import Verdict, broken_rule
+from edge.fields.settling import Phase, Settler
+from edge.fields.sighting import Moment, Sighting
+from edge.geometry import Box
+from edge.results import Quad, Reading, Value
 from edge.settings import FieldSettings
 
 
@@ -32,8 +34,9 @@ class Field:
     def __init__(self, settings: FieldSettings, change: int = 0) -> None:
         self.settings = settings
         self.history = history_for(settings)
+        self.settler = Settler(settings)
         self.sighting: Sighting | None = None  # what is behind an `ok` or `rejected` value
-        self.value = FieldValue(
+        self.value = self._no_value = FieldValue(
             field=settings.name,
             change=change,
             state="unreadable",
@@ -48,49 +51,45 @@ class Field:
             rate_unit=self.history.rate_unit if self.history else None,
         )
         self._announced: tuple[object, ...] = ()
-        self._settler = Settler(settings)
-        self._prominent = None if settings.region else Prominent()
+        self._prominent = Prominent() if settings.roams else None
         self._part: Box | None = None
-        self._text: str | None = None
-        self._pictures = 0  # in a row that have shown that text
-
-    @property
-    def settled(self) -> bool:
-        return self._settler.settled
 
     @property
     def place(self) -> Quad | None:
         """Where a field without a region has its number."""
         return self._prominent.place if self._prominent else None
 
-    def see(
-        self,
-        sightings: Sequence[Sighting],
-        seconds: float,
-        elapsed: float,
-        period: float,
-        captured_ns: int,
-        fresh: bool = True,
-    ) -> bool:
+    def see(self, sightings: Sequence[Sighting], moment: Moment) -> bool:
         """Take a frame's sightings, and return whether the value changed."""
-        sighting = self._prominent.choose(sightings, elapsed) if self._prominent else self._nearest(sightings)
-        text = sighting.reading.text if sighting.reading else None
-        self._text, self._pictures = text, self._pictures + 1 if text == self._text else 1
-        self._settler.see(sighting, elapsed, period, fresh)
-        steady = self._settler.steady
-        if steady is None or (steady.reading and not self._settler.agreed):
+        if self._prominent:
+            sighting = self._prominent.choose(sightings, moment.elapsed)
+        else:
+            sighting = self._nearest(sightings)
+        self.settler.see(sighting, moment)
+        standing = self.settler.standing
+        if self.settler.phase is Phase.EMPTY:
+            return self._withdraw(standing, moment.captured_ns)
+        if self.settler.phase is not Phase.SHOWING:
             return False
-        self.sighting = sighting if steady.reading else None
-        if steady.reading is None:
-            return self._publish(steady.state, captured_ns, steady.reason)
         if self._prominent:
             self._prominent.confirm()
-        return self._judge(steady.reading, steady.unit or self.settings.unit, seconds, captured_ns)
+        assert standing.reading
+        self.sighting, unit = sighting, self.settings.unit or standing.unit
+        verdict = self._judge(standing.reading, standing.unit, moment.seconds)
+        if verdict.state == "pending":
+            return False
+        news: dict[str, Any] = {"state": verdict.state, "reason": verdict.reason, "unit": unit}
+        if verdict.state == "ok":
+            good = verdict.reading
+            # Adding 0 turns -0.0 into 0.0.
+            value = None if good.value is None else good.value + 0
+            news.update(text=good.text, value=value, confidence=good.confidence)
+            news.update(total=verdict.total, rate=verdict.rate)
+        return self._publish((verdict.state, verdict.reading.text, unit), moment.captured_ns, **news)
 
     def lose(self, reason: str, captured_ns: int) -> bool:
-        self._settler.interrupt()
-        self.sighting = None
-        return self._publish("lost", captured_ns, reason)
+        self.settler.interrupt()
+        return self._withdraw(Sighting(state="lost", reason=reason), captured_ns)
 
     def _nearest(self, sightings: Sequence[Sighting]) -> Sighting:
         """Keep to one part, when the anchor is found on several."""
@@ -100,40 +99,24 @@ class Field:
         self._part = min(boxes, key=self._part.distance) if self._part else boxes[0]
         return sightings[boxes.index(self._part)]
 
-    def _judge(self, reading: Reading, unit: str | None, seconds: float, captured_ns: int) -> bool:
-        if broken := broken_rule(self.settings, reading):
-            return self._publish("rejected", captured_ns, f"read {reading.text}, but {broken}", reading, unit)
+    def _judge(self, shown: Reading, unit: str | None, seconds: float) -> Verdict:
+        reading = in_unit(shown, unit, self.settings.unit)
+        if broken := broken_rule(self.settings, replace(shown, value=reading.value) if unit else shown):
+            return Verdict("rejected", reading, f"read {reading.text}, but {broken}")
         if self.history is None:
-            return self._publish("ok", captured_ns, None, reading, unit)
-        verdict = self.history.judge(reading, unit, seconds, self._pictures > 1)
-        if verdict.state == "pending":
-            return False
-        changed = self._publish(verdict.state, captured_ns, verdict.reason, verdict.reading, unit)
-        self.value = replace(self.value, total=verdict.total, rate=verdict.rate)
-        return changed
+            return Verdict("ok", reading)
+        return self.history.judge(reading, self.settings.unit or unit, seconds, self.settler.run.frames > 1)
 
-    def _publish(
-        self,
-        state: State,
-        captured_ns: int,
-        reason: str | None,
-        reading: Reading | None = None,
-        unit: str | None = None,
-    ) -> bool:
-        news = (state, reading and reading.text, unit)
-        changed, self._announced = news != self._announced, news
-        shown = reading if state == "ok" else None
+    def _withdraw(self, why: Sighting, captured_ns: int) -> bool:
+        self.sighting = None
+        return self._publish(
+            (why.state, why.shown), captured_ns, state=why.state, reason=why.reason, shown=why.shown
+        )
+
+    def _publish(self, gist: tuple[object, ...], captured_ns: int, **news: Any) -> bool:
+        """Set the value. It has changed if its gist has: a reason or a confidence may differ each time."""
+        changed, self._announced = gist != self._announced, gist
         self.value = replace(
-            self.value,
-            change=self.value.change + changed,
-            state=state,
-            text=shown.text if shown else None,
-            value=shown.value if shown else None,
-            unit=unit or self.settings.unit,
-            confidence=shown.confidence if shown else 0.0,
-            captured_ns=captured_ns,
-            reason=reason,
-            total=None,
-            rate=None,
+            self._no_value, change=self.value.change + changed, captured_ns=captured_ns, **news
         )
         return changed

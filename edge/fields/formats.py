@@ -1,10 +1,12 @@
-"""Applies a field's `decimals` to what was read."""
+"""Applies a field's `decimals` and `unit` to what was read."""
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 
 from edge.digits.text import parse_value
 from edge.results import Reading
+from edge.units import convert
 
 
 def with_decimals(reading: Reading, decimals: int | None, decimal_mark: str | None) -> Reading:
@@ -24,6 +26,15 @@ def with_decimals(reading: Reading, decimals: int | None, decimal_mark: str | No
     elif not mark or len(tail) != decimals:
         return reading
     return replace(reading, text=text, value=parse_value(text, mark))
+
+
+def in_unit(reading: Reading, shown: str | None, wanted: str | None) -> Reading:
+    """Convert a reading's text and value from the unit beside it to the field's, if it has both."""
+    if reading.value is None or not shown or not wanted or shown == wanted:
+        return reading
+    number = convert(Decimal(f"{reading.value:.{count_decimals(reading)}f}"), shown, wanted)
+    text = f"{number:f}"
+    return replace(reading, text=text, value=parse_value(text, "."))
 
 
 def count_digits(text: str) -> int:

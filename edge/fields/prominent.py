@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from edge.fields.sighting import Box, Sighting
+from edge.fields.sighting import Sighting
+from edge.geometry import Box
 from edge.results import Quad, Reading
 
 SIMILAR = 1.35  # heights within this ratio are no reason to prefer one number to another
@@ -35,7 +36,8 @@ class Prominent:
 
     @property
     def place(self) -> Quad | None:
-        return self._held.reading.quad if self._held else None
+        seen = self._held or self._chosen
+        return seen.reading.quad if seen else None
 
     def choose(self, sightings: Sequence[Sighting], elapsed: float) -> Sighting:
         self._in_view = [Seen(one, one.reading, Box.of(one.reading.quad)) for one in sightings if one.reading]
@@ -48,7 +50,8 @@ class Prominent:
             self._chosen = self._successor()
         if self._chosen:
             return self._chosen.sighting
-        return Sighting(reason="no number is in its place") if self._in_view else Sighting()
+        nothing = Sighting(reason="no number is in its place") if self._in_view else Sighting()
+        return next((one for one in sightings if one.reading is None), nothing)
 
     def confirm(self) -> None:
         self._held = self._chosen

@@ -1,183 +1,177 @@
-"""Weighs the evidence of frames, and says when a reading is steady enough to be a value."""
+"""Says when a run of agreeing frames makes a value, and when a value that is no longer seen ends."""
 
-import math
-from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
-from edge.fields.rules import is_within
-from edge.fields.sighting import Sighting, Surround
-from edge.fields.suspicion import Suspicion, is_crowded, is_fragment, suspicion_of
+from edge.fields.display import KnownDisplay
+from edge.fields.formats import in_unit
+from edge.fields.rules import is_within, needs_history
+from edge.fields.sighting import Moment, Sighting
 from edge.settings import FieldSettings
 
-# Seconds of evidence that a new reading needs: at 30 fps, five frames, which outlasts an LCD's fade.
-SETTLE = 0.16
-# And how many more a suspect one needs. A lookalike is still published within a quarter of a second.
-EXTRA = {
-    Suspicion.NONE: 0.0,
-    Suspicion.LOOKALIKE: 0.065,
-    Suspicion.FRAGMENT: 0.55,
-    Suspicion.CROWDED: 1.5,
-    Suspicion.COVERED: math.inf,
-}
-PATIENCE = 0.4  # seconds that a value lasts unseen: longer than any change takes to settle
-QUIET = 0.25  # seconds in which all frames agree, after which an unchanged one need not be read
-STILL_PERIOD = 0.9  # frames this far apart are stills, each of which has to speak for itself
+SETTLE = 0.16  # seconds of agreement: at 30 fps, five frames, which outlasts an LCD's fade
+SETTLE_IN_TURN = 0.5  # a display that cycles may change its code well before its number, or after
+PATIENCE = 0.24  # seconds past `settle` that a value lasts unseen
+MAX_AGE = 300.0
 SLOW_PERIOD = 0.15  # below this three frames must agree, and from here on two
-SURE, DOUBTFUL = 0.9, 0.5  # a frame is full evidence from the first confidence, and none at the second
+SURE = 0.9
 LEAST_CONFIDENCE = 0.7  # on average. Frames of one scene repeat a mistake, so their number cannot help
-# Evidence that a reading loses, as a share of the time in which the frames show another, or nothing.
-LOSS_TO_RIVAL, LOSS_TO_BLANK = 1.5, 0.3
-HOPELESS = 2.5  # seconds past `settle` after which more frames of the same cannot change the verdict
-SUSPECT_FRAMES = 4  # at video rates, one frame that happens to look innocent clears no suspect
-SURROUND_MEMORY = 5.0  # seconds: the light drifts more slowly than this, and a hand comes faster
+READS_IF_SURE, READS_IF_NOT = 2, 5  # of one picture, after which its noise has had its say
+GLOW_AT_REST, GLOW_DRIFT = 0.04, 0.12  # of the brightest digit. Multiplexed ones wax and wane in turn
+
+
+class Phase(Enum):
+    STARTING = auto()  # there is nothing to say yet
+    SHOWING = auto()  # this frame bears out the value
+    WAITING = auto()  # it does not, and the value stands a little longer
+    EMPTY = auto()  # there is no value
 
 
 @dataclass
-class Tally:
-    sighting: Sighting  # the latest
-    evidence: float = 0.0
+class Run:
+    """Frames in a row that show the same."""
+
+    first: Sighting
     frames: int = 0
-    confidence: float = 0.0
-    suspicions: deque[Suspicion] = field(default_factory=lambda: deque(maxlen=SUSPECT_FRAMES))
+    reads: int = 0
+    confidence: float = 0.0  # the mean of the reads
+    seconds: float = 0.0
+    doubted_seconds: float = 0.0
+
+    @property
+    def is_read_enough(self) -> bool:
+        return self.reads >= (READS_IF_SURE if self.confidence >= SURE else READS_IF_NOT)
 
 
 class Settler:
-    """`steady` is the settled sighting, which has no reading when there is no value."""
+    """`standing` is the value's sighting, or while the phase is EMPTY the reason for having none."""
 
     def __init__(self, settings: FieldSettings) -> None:
         self._settings = settings
-        self._settle = SETTLE if settings.settle is None else settings.settle
-        self.steady: Sighting | None = None
-        self.agreed = False  # whether the last frame showed the steady reading
-        self._known: Sighting | None = None  # the last steady reading, kept while there is none
-        self._tallies: list[Tally] = []
-        self._unseen, self._unseen_frames = 0.0, 0
-        self._last, self._streak = Sighting(), 0.0
+        self.display = KnownDisplay()
+        self.phase, self.standing, self.run = Phase.STARTING, Sighting(), Run(Sighting())
+        self.unseen_seconds, self._unseen_frames = 0.0, 0
 
     @property
-    def settled(self) -> bool:
-        """Whether reading the same picture again could change nothing."""
-        if self.steady is None:
-            return False
-        if self.agreed or self._last.reading is None:
-            return self._streak >= QUIET and _alike(self._last, self.steady, self._settings.tolerance)
-        return self._streak >= self._settle + HOPELESS and self._unseen_frames > 2
+    def is_settled(self) -> bool:
+        """Whether more frames of the same picture would change nothing."""
+        is_blank = self.phase is Phase.EMPTY and self.run.first.reading is None
+        return self.run.is_read_enough and (self.phase is Phase.SHOWING or is_blank)
 
-    def see(self, sighting: Sighting, elapsed: float, period: float, fresh: bool = True) -> None:
-        """Take a frame that stands for `elapsed` seconds. One that is not `fresh` repeats an earlier one."""
-        tolerance = self._settings.tolerance
-        if not _alike(sighting, self._last, tolerance):
-            self._streak = 0.0
-        self._last = sighting
-        self.agreed = bool(sighting.reading and self.steady and _alike(sighting, self.steady, tolerance))
-        if not fresh:
-            return
-        self._streak += elapsed
-        tally = self._count(sighting, elapsed, period)
-        if self.agreed:
-            # A hand that has hidden a change can make the new number look like the old: an 8 like a 6.
-            if self._unseen and self._streak < SETTLE and is_crowded(sighting, self._known):
-                self._unseen += elapsed
-            else:
-                self._unseen, self._unseen_frames = 0.0, 0
-            self._follow(sighting, elapsed)
-            return
-        if tally is not None:
-            doubt = self._doubt(tally, period)
-            if doubt is None:
-                self._accept(tally)
-                return
-            sighting = replace(sighting, reading=None, reason=doubt)
-        self._unseen += elapsed
-        self._unseen_frames += 1
-        if self._unseen >= PATIENCE + self._settle - SETTLE and self._unseen_frames >= _frames_needed(period):
-            self.steady = sighting
+    def see(self, sighting: Sighting, moment: Moment) -> None:
+        sighting = self.display.completed(sighting)
+        before = self._extend_run(sighting, moment)
+        if sighting.reading is None:
+            return self._miss(sighting, moment)
+        doubt = self.display.doubt(sighting, moment)
+        if doubt:
+            self.run.doubted_seconds += moment.elapsed
+        elif self.display.excused is sighting:
+            self.run.doubted_seconds = 0.0
+        stands = self.phase in (Phase.SHOWING, Phase.WAITING) and self._alike(sighting, self.standing)
+        # A value lives through a blur. But one that comes back in a blur may be a misread of its successor.
+        if stands and not (doubt and (doubt.hides or self.phase is Phase.WAITING)):
+            if moment.is_read and not doubt:
+                self.display.learn(sighting, is_new=False)
+        elif reason := doubt.reason if doubt else self._lack(sighting, before, moment):
+            reason = f"read {sighting.reading.text}, but {reason}"
+            return self._miss(sighting._replace(reading=None, reason=reason), moment)
+        else:
+            reading = replace(sighting.reading, confidence=self.run.confidence)
+            self.standing = sighting._replace(reading=reading)
+            self.display.learn(sighting, is_new=True)
+        self.phase, self.unseen_seconds, self._unseen_frames = Phase.SHOWING, 0.0, 0
 
     def interrupt(self) -> None:
-        """Start afresh, after a time without pictures."""
-        self.steady, self.agreed, self._tallies = None, False, []
-        self._unseen, self._unseen_frames, self._streak = 0.0, 0, 0.0
+        """Start afresh after a time without pictures. The display is still known."""
+        self.phase, self.run = Phase.STARTING, Run(Sighting())
+        self.unseen_seconds, self._unseen_frames = 0.0, 0
 
-    def _count(self, sighting: Sighting, elapsed: float, period: float) -> Tally | None:
-        """Add a frame to its own tally, which is returned, and take from the others."""
-        reading, own = sighting.reading, None
-        for tally in self._tallies:
-            other = tally.sighting.reading
-            if own is None and _alike(sighting, tally.sighting, self._settings.tolerance):
-                own = tally
-            elif reading and other and not is_fragment(reading, other):
-                tally.evidence -= LOSS_TO_RIVAL * elapsed
-            else:
-                tally.evidence -= LOSS_TO_BLANK * elapsed
-        self._tallies = [tally for tally in self._tallies if tally.evidence > 0 or tally is own]
-        if reading is None or self.agreed:
+    def _extend_run(self, sighting: Sighting, moment: Moment) -> Run:
+        """Count a frame, and return the run that the frame before it was in."""
+        before = self.run
+        if not self._alike(sighting, before.first) or _glow_drift(sighting, before.first) > GLOW_DRIFT:
+            self.run = Run(sighting)
+        run = self.run
+        run.frames, run.seconds = run.frames + 1, run.seconds + moment.elapsed
+        if moment.is_read:
+            run.reads += 1
+            confidence = sighting.reading.confidence if sighting.reading else 0.0
+            run.confidence += (confidence - run.confidence) / min(run.reads, 2 * READS_IF_NOT)
+        return before
+
+    def _lack(self, sighting: Sighting, before: Run, moment: Moment) -> str | None:
+        """Return what a reading that nothing speaks against still lacks to be a value, or None."""
+        run, settings = self.run, self._settings
+        if run.confidence < LEAST_CONFIDENCE:
+            return "with too little confidence"
+        if settings.settle == 0:
             return None
-        if own is None:
-            own = Tally(sighting)
-            self._tallies.append(own)
-        weight = min(1.0, max(0.0, (reading.confidence - DOUBTFUL) / (SURE - DOUBTFUL)))
-        # Bounded, so that what was refused for long is soon forgotten.
-        own.evidence = min(own.evidence + weight * elapsed, self._settle + max(HOPELESS, 2 * period))
-        own.sighting, own.frames = sighting, own.frames + 1
-        own.confidence += (reading.confidence - own.confidence) / min(own.frames, 30)
-        return own
-
-    def _doubt(self, tally: Tally, period: float) -> str | None:
-        """Return why a reading is not yet a value, or None when it is."""
-        reading = tally.sighting.reading
-        assert reading
-        tally.suspicions.append(suspicion_of(tally.sighting, self._known, self._settings.region is not None))
-        suspicion = max(tally.suspicions) if period < SLOW_PERIOD else tally.suspicions[-1]
-        wholes = (other.sighting.reading for other in self._tallies)
-        if any(whole and is_fragment(reading, whole) for whole in wholes):
-            suspicion = max(suspicion, Suspicion.FRAGMENT)
-        if suspicion is Suspicion.COVERED:
-            return f"read {reading.text}, but part of the number seems to be covered"
-        if tally.confidence < LEAST_CONFIDENCE:
-            return f"read {reading.text}, but with too little confidence"
-        if self._settle == 0:
+        if moment.is_still:
+            # A counter's history waits for the next picture itself. And two suspects in a row are a habit.
+            is_suspect = not needs_history(settings) and self.display.is_likely_misread(sighting)
+            is_habit = self.phase is Phase.EMPTY and before.first.reading is not None
+            is_enough = run.frames > 1 or (run.confidence >= SURE and (is_habit or not is_suspect))
+        else:
+            is_enough = run.frames >= _frames_needed(moment) and run.reads >= READS_IF_SURE
+        is_enough &= run.seconds - run.doubted_seconds >= self._settle
+        if is_enough or self._is_beyond_doubt(sighting, moment):
             return None
-        frames = _frames_needed(period)
-        if frames == 1 and (tally.confidence < SURE or self._needs_second_still(reading.text, suspicion)):
-            frames = 2
-        if tally.frames < frames or tally.evidence < self._settle + EXTRA[suspicion]:
-            return f"read {reading.text}, but it is not steady yet"
-        return None
+        return "it is not steady yet"
 
-    def _needs_second_still(self, text: str, suspicion: Suspicion) -> bool:
-        if suspicion is Suspicion.LOOKALIKE and self._settings.only_increases:
-            return False  # a counter confirms its own jumps
-        if suspicion is Suspicion.LOOKALIKE:
-            # No fade lasts for two stills, and half of all steps of a last digit are lookalikes.
-            return bool(self.steady and self.steady.reading and text[:-1] != self.steady.reading.text[:-1])
-        return suspicion is not Suspicion.NONE
+    def _is_beyond_doubt(self, sighting: Sighting, moment: Moment) -> bool:
+        """Say whether two frames are enough: the picture is at rest, crisp, and was twice read for sure."""
+        run, settings = self.run, self._settings
+        return (
+            not (settings.settle or settings.when or settings.units)
+            and moment.is_at_rest
+            and run.reads >= READS_IF_SURE
+            and run.confidence >= SURE
+            and self.display.is_crisp(sighting)
+            and _glow_drift(sighting, run.first) <= GLOW_AT_REST
+        )
 
-    def _accept(self, tally: Tally) -> None:
-        assert tally.sighting.reading
-        reading = replace(tally.sighting.reading, confidence=tally.confidence)
-        self.steady = self._known = replace(tally.sighting, reading=reading)
-        self.agreed, self._tallies = True, []
-        self._unseen, self._unseen_frames = 0.0, 0
+    def _miss(self, sighting: Sighting, moment: Moment) -> None:
+        self.unseen_seconds += moment.elapsed
+        self._unseen_frames += 1
+        patience = self._settle + PATIENCE
+        if self._settings.when and self.phase is not Phase.STARTING and not _is_definite(sighting):
+            patience = max(patience, self._settings.max_age or MAX_AGE)
+        is_over = self.unseen_seconds >= patience and self._unseen_frames >= _frames_needed(moment)
+        if is_over or self.phase is Phase.EMPTY:
+            self.phase, self.standing = Phase.EMPTY, sighting
+        elif self.phase is Phase.SHOWING:
+            self.phase = Phase.WAITING
 
-    def _follow(self, sighting: Sighting, elapsed: float) -> None:
-        """Keep up with where the steady number is, and slowly with what surrounds it."""
-        before = self._known.surround if self._known else None
-        surround = before or sighting.surround
-        if before and sighting.surround:
-            share = min(elapsed / SURROUND_MEMORY, 0.5)
-            surround = Surround._make(
-                tuple(old + share * (new - old) for old, new in zip(*sides, strict=True))
-                for sides in zip(before, sighting.surround, strict=True)
-            )
-        self._known = Sighting(sighting.reading, sighting.unit, surround)
+    @property
+    def _settle(self) -> float:
+        given = self._settings.settle
+        return given if given is not None else SETTLE_IN_TURN if self._settings.when else SETTLE
+
+    def _alike(self, one: Sighting, other: Sighting) -> bool:
+        if one.reading is None or other.reading is None:
+            return one.reading is other.reading and (one.state, one.shown) == (other.state, other.shown)
+        if one.unit != other.unit:
+            return False
+        if one.reading.text == other.reading.text or not self._settings.tolerance:
+            return one.reading.text == other.reading.text
+        new, old = (
+            in_unit(reading, one.unit, self._settings.unit) for reading in (one.reading, other.reading)
+        )
+        return is_within(new, old.value, self._settings.tolerance)
 
 
-def _frames_needed(period: float) -> int:
-    return 1 if period >= STILL_PERIOD else 2 if period >= SLOW_PERIOD else 3
+def _frames_needed(moment: Moment) -> int:
+    return 1 if moment.is_still else 2 if moment.period >= SLOW_PERIOD else 3
 
 
-def _alike(one: Sighting, other: Sighting, tolerance: float) -> bool:
-    if one.reading is None or other.reading is None:
-        return one.reading is other.reading and one.state == other.state
-    close = tolerance > 0 and is_within(one.reading, other.reading.value, tolerance)
-    return one.unit == other.unit and (close or one.reading.text == other.reading.text)
+def _is_definite(sighting: Sighting) -> bool:
+    """Say whether a frame without a reading tells that there is no value, and not just nothing of it."""
+    return sighting.shown is not None or sighting.state != "unreadable"
+
+
+def _glow_drift(one: Sighting, other: Sighting) -> float:
+    if not (one.appearance and other.appearance):
+        return 0.0
+    pairs = zip(one.appearance.glow, other.appearance.glow, strict=False)
+    return max((abs(new - old) for new, old in pairs), default=0.0)

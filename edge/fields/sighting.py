@@ -1,66 +1,65 @@
-"""What one frame shows of a field, and the geometry that the field logic needs of it."""
+"""What one frame shows of a field."""
 
-import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from edge.results import Quad, Reading, State
+from edge.geometry import Box
+from edge.results import Quad, Range, Reading, State
 
-# How the strip beside a number differs from the number's own background, in shares of its contrast.
-Side = tuple[float, ...]
-
-
-class Surround(NamedTuple):
-    left: Side
-    right: Side
-    top: Side
-    bottom: Side
+STILL_PERIOD = 0.9  # seconds
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Surroundings(NamedTuple):
+    """The edges around a number that are not its own: a bezel, a wheel's window, or a hand."""
+
+    box: Box  # of the number, with its display's height and tilt
+    edges: bytes  # a grid of their strengths around that box
+    cells: Range  # from where to where digits have stood, in heights from the box's centre
+
+
+class Appearance(NamedTuple):
+    """What the pixels of a reading say beyond its text."""
+
+    text: str
+    surroundings: Surroundings
+    contrast: float  # of the faintest digit, in grey levels
+    sharpness: tuple[float, float]  # along and across the line; 1 is a step from one sample to the next
+    half_lit: float  # the strokes that are neither on nor off, as a share of one digit's
+    glow: tuple[float, ...]  # each digit's brightness as a share of the brightest; empty for dark ink
+    is_same_display: bool = False  # as the usual appearance that it was compared with, and if so:
+    has_news: bool = False  # there is a new edge somewhere around it
+    is_touched: bool = False  # one is on the number, or within a digit of it
+    has_hidden_cell: bool = False  # one is where a digit has stood, and none stands now
+
+
+class Sighting(NamedTuple):
     """A reading under the field's format, or else the `state` and `reason` for having none."""
 
     reading: Reading | None = None
     unit: str | None = None
-    surround: Surround | None = None
+    appearance: Appearance | None = None
     place: Quad | None = None  # the field's region in this frame
     crop: bytes | None = None  # a JPEG, when the camera keeps crops
     state: State = "unreadable"
     reason: str = "no number can be read"
+    shown: str | None = None  # what stands in the number's place, such as "Err"
 
 
-class Box(NamedTuple):
-    """A quad as its middle, its size and the direction of its text."""
+class Moment(NamedTuple):
+    """A frame's place in time, and how new its sighting is."""
 
-    x: float
-    y: float
-    width: float
-    height: float
-    along_x: float
-    along_y: float
+    seconds: float
+    elapsed: float  # the time that it stands for
+    period: float  # the usual time between frames
+    captured_ns: int
+    is_read: bool = True  # false: the sighting repeats an earlier one, as the picture was the same
+    is_at_rest: bool = False  # the picture differs from the last one read by no more than noise
+    is_combined: bool = False  # it is made of several frames of a display that flickers
 
-    @classmethod
-    def of(cls, quad: Quad) -> Box:
-        (ax, ay), (bx, by), (cx, cy), (dx, dy) = quad
-        along_x, along_y = (bx + cx - ax - dx) / 2, (by + cy - ay - dy) / 2
-        width = math.hypot(along_x, along_y) or 1.0
-        height = math.hypot(cx + dx - ax - bx, cy + dy - ay - by) / 2 or 1.0
-        x, y = (ax + bx + cx + dx) / 4, (ay + by + cy + dy) / 4
-        return cls(x, y, width, height, along_x / width, along_y / width)
+    @property
+    def is_still(self) -> bool:
+        """Whether frames are so far apart that each has to speak for itself."""
+        return self.period >= STILL_PERIOD
 
-    def offset(self, other: Box) -> tuple[float, float]:
-        """Return how far the other's middle is along the text and down from it, in heights of this box."""
-        x, y = (other.x - self.x) / self.height, (other.y - self.y) / self.height
-        return x * self.along_x + y * self.along_y, y * self.along_x - x * self.along_y
 
-    def distance(self, other: Box) -> float:
-        return math.hypot(*self.offset(other))
-
-    def is_as_tall(self, other: Box, ratio: float) -> bool:
-        return 1 / ratio <= other.height / self.height <= ratio
-
-    def shares_a_line(self, other: Box) -> bool:
-        """Say whether the two overlap as two texts on one display would."""
-        along, down = self.offset(other)
-        return abs(down) < 0.6 and abs(along) * self.height < (self.width + other.width) / 2
+def showing(text: str, place: Quad | None = None) -> Sighting:
+    return Sighting(place=place, reason=f"it shows {text}, which is no number", shown=text)

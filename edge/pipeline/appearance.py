@@ -1,127 +1,191 @@
-"""What the pixels around a reading say beyond its text: what is beside it, and which wheels are red."""
+"""What the pixels of a reading say beyond its text: how its strokes look, and what is around them.
 
-from functools import partial
+Closing the strokes (or opening them, where they glow) leaves the display's ground, which is the same
+whatever it shows. A hand, being wider than any stroke, stays in it as a new edge.
+"""
+
+import math
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
-from edge.fields.sighting import Box, Side, Surround
-from edge.kernels import kernel
-from edge.results import Reading
+from edge.fields.sighting import Appearance, Surroundings
+from edge.geometry import Box
+from edge.pixels import as_grey
+from edge.results import Quad, Reading
 
-ROWS = 20  # samples in a digit's height
-# In samples. The strips keep clear of the digits' blur, and stop short of most bezels.
-GAP, BESIDE, ABOVE = 2, 8, 5
-INSIDE = 10  # how far into the number the edge of a cover is sought
-LEAST_CONTRAST = 30
-OUTLIERS = 0.08  # a smaller share of a strip than any stroke takes
-INK_WEIGHT = (
-    0.35  # a stroke in a strip counts as much as a shade of this share of the contrast over all of it
-)
-RED, NOT_RED = 0.3, 0.15  # by how much red leads green and blue, as a share of it; skin stays under RED
-RED_INK = 0.85  # the quantile of a wheel's pixels that lies in its digit's strokes
-LEAST_BLACK_WHEELS, MOST_RED_WHEELS = 3, 4
+ROWS = 24  # samples in a digit's height
+CELL = 3  # samples in a side of the grid of edges
+GRID = ROWS // CELL
+# In digit heights: how far the grid reaches beyond the number, and how near a new edge counts as touching.
+BESIDE, ABOVE = 2.5, 0.375
+NEAR_BESIDE, NEAR_ABOVE = 0.875, 0.125
+TOP, LEFT = round(ABOVE * ROWS) - 2, round(BESIDE * ROWS) - 2
+LINE = np.s_[TOP:-TOP, LEFT:-LEFT]  # the number in a patch, with a rim
+STROKE = np.ones((9, 9), np.uint8)  # wider than the boldest
+# A new edge, as a share of the digits' contrast and in grey levels. Skin on an LCD has a quarter.
+NEW_EDGE, LEAST_NEW_EDGE = 0.13, 7
+NEW_CELLS = 4  # fewer are dust or a spark of glare
+SAME_HEIGHT = 1.35
+SAME_LINE, SAME_TILT = 0.2, math.radians(4)  # a reader's box jitters less than this, in heights
+OFF, ON = 0.3, 0.7  # of a digit's contrast
 
 
-class Appearance:
-    """A small upright copy of a reading with its margins."""
+class Ink:
+    """A reading's strokes and their ground, in a small upright copy with margins."""
 
-    def __init__(self, picture: np.ndarray, reading: Reading) -> None:
-        self._reading, self._box = reading, Box.of(reading.quad)
-        box, step = self._box, self._box.height / ROWS
-        self._columns = max(4, round(box.width / step))
-        size = self._columns + 2 * BESIDE, ROWS + 2 * ABOVE
-        axes = step * np.array([[box.along_x, -box.along_y], [box.along_y, box.along_x]])
-        origin = np.array([box.x, box.y]) - axes @ ((size[0] - 1) / 2, (size[1] - 1) / 2)
-        patch = cv2.warpAffine(
-            picture,
-            np.column_stack([axes, origin]),
-            size,
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
+    def __init__(self, picture: np.ndarray, reading: Reading, usual: Appearance | None) -> None:
+        self._text, self._usual, own = reading.text, usual, Box.of(reading.quad)
+        line = _on_line(own, usual.surroundings.box) if usual else None
+        self._has_stayed, self._box = line is not None, line or own
+        patch = _patch(picture, self._box)
+        self._glows = _is_light_on_dark(patch[LINE])
+        self._ground = cv2.morphologyEx(patch, cv2.MORPH_OPEN if self._glows else cv2.MORPH_CLOSE, STROKE)
+        self._strokes = strongest_channel(cv2.absdiff(patch, self._ground))
+        self._peaks = _digit_peaks(self._strokes[LINE], self._box, reading)
+
+    def is_cut_by(self, region: Quad) -> tuple[bool, bool]:
+        """Say whether a region's border runs through strokes beside the number, and above or below it."""
+        rows, columns = self._strokes.shape
+        corners = np.array([self._box.offset(*corner) for corner in region]) * ROWS / self._box.height
+        corners = np.rint(corners + np.array([columns - 1, rows - 1]) / 2).astype(np.int32)
+        is_inside = cv2.fillConvexPoly(np.zeros((rows, columns), np.uint8), corners, 1) > 0
+        is_lit = self._strokes > min(self._peaks) / 2
+        inner, outer = (is_lit & is_inside).view(np.uint8), is_lit & ~is_inside
+        near = round((BESIDE - NEAR_BESIDE) * ROWS)
+        beside = ((cv2.dilate(inner, np.ones((1, 3), np.uint8)) > 0) & outer)[LINE[0], near:-near]
+        # The top of a 7 may be wholly outside, across the gap between two segments.
+        above = ((cv2.dilate(inner, np.ones((7, 1), np.uint8)) > 0) & outer)[:, LINE[1]]
+        return bool(beside.any()), bool(above.any())
+
+    def appearance(self, is_printed: bool | None = False) -> Appearance:
+        """Measure the strokes, and compare the surroundings with the usual ones."""
+        box, peaks, usual, ink = self._box, self._peaks, self._usual, self._strokes[LINE]
+        edges, half = _edges(self._ground), box.length / box.height / 2
+        look = Appearance(
+            self._text,
+            Surroundings(box, edges.tobytes(), (-half, half)),
+            min(peaks),
+            _sharpness(ink, max(peaks)),
+            0.0 if is_printed else _half_lit(self._shades()) * len(peaks),
+            tuple(peak / max(peaks) for peak in peaks) if self._glows and not is_printed else (),
         )
-        self._patch = patch if patch.ndim == 3 else cv2.cvtColor(patch, cv2.COLOR_GRAY2BGR)
-
-    def surround(self) -> Surround:
-        height, width = self._patch.shape[:2]
-        measure = partial(_colour_and_spread, self._patch)
-        # With the rows next to the digits, background is the majority even in bold print.
-        rows, line, end = (ABOVE - GAP, height - ABOVE + GAP), (BESIDE, width - BESIDE), ROWS + BESIDE
-        whole = measure(*rows, *line)
-        contrast = max(LEAST_CONTRAST, whole[3])
-
-        def side(strip: tuple[int, ...], ground: tuple[int, ...], most: float = 255) -> Side:
-            steps = (*(strip[channel] - ground[channel] for channel in range(3)), INK_WEIGHT * strip[3])
-            return tuple(min(max(step, -most), most) / contrast for step in steps)
-
-        first = measure(*rows, line[0], min(line[0] + end, line[1]))
-        last = measure(*rows, max(line[1] - end, line[0]), line[1])
-        # What covers a digit has an edge, and glare that fades away beside the number has none.
-        smooth = cv2.medianBlur(self._patch, 3)
-        left, right = _sharpest_edge(smooth), _sharpest_edge(smooth[:, ::-1])
-        return Surround(
-            side(measure(ABOVE, height - ABOVE, 0, BESIDE - GAP), first, left),
-            side(measure(ABOVE, height - ABOVE, width - BESIDE + GAP, width), last, right),
-            side(measure(0, ABOVE - 1, *line), whole),
-            side(measure(height - ABOVE + 1, height, *line), whole),
+        if usual is None or not (self._has_stayed or usual.surroundings.box.is_as_tall(box, SAME_HEIGHT)):
+            return look
+        least = max(LEAST_NEW_EDGE, NEW_EDGE * sorted(peaks)[len(peaks) // 2])
+        shifts = _shifts(box, usual.surroundings.box, self._has_stayed, usual.text == self._text)
+        comparisons = ((shift, _new_edges(edges, usual.surroundings, shift) > least) for shift in shifts)
+        shift, new = min(comparisons, key=lambda pair: np.count_nonzero(pair[1]))
+        first, last = usual.surroundings.cells
+        cells = min(first + shift, -half), max(last + shift, half)
+        return look._replace(
+            surroundings=look.surroundings._replace(cells=cells),
+            is_same_display=True,
+            has_news=bool(np.count_nonzero(new) >= NEW_CELLS),
+            is_touched=_count(new, -half - NEAR_BESIDE, half + NEAR_BESIDE) >= NEW_CELLS,
+            has_hidden_cell=_count(new, cells[0], -half) + _count(new, half, cells[1]) >= NEW_CELLS,
         )
 
-    def red_wheels(self) -> int:
-        """Return how many digits at the end are red, or on red, after several that are not."""
-        digits, box = self._reading.digits, self._box
-        if len(digits) <= LEAST_BLACK_WHEELS or not self._reading.text.isdigit():
-            return 0
-        blue, green, red = self._patch[ABOVE:-ABOVE, BESIDE:-BESIDE].transpose(2, 0, 1).astype(np.float32)
-        redness = (red - np.maximum(green, blue) - np.abs(green - blue) / 2) / (red + 20.0)
-        if redness.max() < RED:
-            return 0
-        half = max(1, self._columns // len(digits) // 3)
-        shares = []
-        for digit in digits:
-            along, _ = box.offset(box._replace(x=digit.x, y=digit.y))
-            middle = min(max(round(along * ROWS + self._columns / 2), 0), self._columns - 1)
-            shares.append(np.quantile(redness[:, max(0, middle - half) : middle + half], RED_INK))
-        black = next((place for place, share in enumerate(shares) if share > NOT_RED), len(shares))
-        wheels = len(shares) - black
-        fits = black >= LEAST_BLACK_WHEELS and 0 < wheels <= MOST_RED_WHEELS
-        return wheels if fits and max(shares[black:]) > RED and min(shares[black:]) > NOT_RED else 0
+    def _shades(self) -> np.ndarray:
+        """Return the line's strokes as shares of their digits'. Light may add to dark ones, or scale them."""
+        strokes = self._strokes[LINE].astype(np.float32)
+        faintest = min(self._peaks) / max(self._peaks)
+        shades = _shares(strokes, faintest)
+        if self._glows:
+            return shades
+        return np.maximum(shades, _shares(strokes / (strongest_channel(self._ground[LINE]) + 1.0), faintest))
 
 
-def _sharpest_edge(patch: np.ndarray) -> float:
-    """Return the largest step across the left end, where no stroke is: above and below, or beside it."""
-    near = patch[:, : BESIDE + INSIDE].astype(np.int16)
-    steps = np.abs(near[:, 2:] - near[:, :-2]).max(axis=2)
-    # A fingertip may end within the number, and then only its sides show.
-    downwards = np.abs(near[2:, : BESIDE - GAP] - near[:-2, : BESIDE - GAP]).max(axis=2).T
-    bands = steps[: ABOVE - 1], steps[1 - ABOVE :], steps[ABOVE:-ABOVE, : BESIDE - GAP], downwards
-    # The usual step of a row is its shading.
-    rises = (np.sort(rows[:, -1] - rows[:, rows.shape[1] // 2]) for rows in map(np.sort, bands))
-    above, below, *beside = (rise[len(rise) // 2] for rise in rises)
-    return float(max(min(above, below), *beside))
+def _on_line(box: Box, line: Box) -> Box | None:
+    """Return a box with the height and tilt of a line that it lies in, or None."""
+    along, down = line.offset(box.x, box.y)
+    fits = abs(down) + box.height / 2 < (0.5 + SAME_LINE) * line.height
+    is_near = abs(along) < (line.length + box.length) / 2 + line.height
+    if not (fits and is_near and abs(math.remainder(box.angle - line.angle, math.tau)) < SAME_TILT):
+        return None
+    return Box(*line.point(along), box.length, line.height, line.angle)
 
 
-@kernel
-def _colour_and_spread(
-    patch: np.ndarray, top: int, bottom: int, left: int, right: int
-) -> tuple[int, int, int, int]:
-    """Return the median B, G and R of a box in (h, w, 3), and how far all but OUTLIERS keep from them."""
-    counts = np.zeros((3, 256), np.int64)
-    for y in range(top, bottom):
-        for x in range(left, right):
-            for channel in range(3):
-                counts[channel, patch[y, x, channel]] += 1
-    pixels, spread = (bottom - top) * (right - left), 0
-    medians = np.zeros(3, np.int64)
-    for channel in range(3):
-        count, median = counts[channel], 0
-        below = count[0]
-        while 2 * below < pixels:
-            median += 1
-            below += count[median]
-        reach, within = 0, count[median]
-        while within < (1 - OUTLIERS) * pixels:
-            reach += 1
-            within += count[median - reach] if reach <= median else 0
-            within += count[median + reach] if median + reach < 256 else 0
-        medians[channel], spread = median, max(spread, reach)
-    return medians[0], medians[1], medians[2], spread
+def _patch(picture: np.ndarray, box: Box) -> np.ndarray:
+    """Return the box with its margins, upright, in whole cells."""
+    columns = CELL * (max(1, round(box.length / box.height * GRID)) + round(2 * BESIDE * GRID))
+    size = columns, round((1 + 2 * ABOVE) * ROWS)
+    step, cos, sin = box.height / ROWS, math.cos(box.angle), math.sin(box.angle)
+    x, y = box.point(-(size[0] - 1) / 2 * step, -(size[1] - 1) / 2 * step)
+    warp = np.array([(step * cos, step * sin, x), (-step * sin, step * cos, y)])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    patch = cv2.warpAffine(picture, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.GaussianBlur(patch, (3, 3), 0.6)
+
+
+def strongest_channel(channels: np.ndarray) -> np.ndarray:
+    if channels.ndim == 2:
+        return channels
+    return np.maximum(np.maximum(channels[..., 0], channels[..., 1]), channels[..., 2])
+
+
+def _is_light_on_dark(line: np.ndarray) -> bool:
+    """Strokes are the lesser part of a line, so they are the longer tail around its local mean."""
+    grey = as_grey(line)
+    detail = cv2.subtract(grey, cv2.blur(grey, (ROWS, ROWS)), dtype=cv2.CV_32F)
+    return bool(np.vdot(detail * detail, detail) > 0)
+
+
+def _digit_peaks(ink: np.ndarray, box: Box, reading: Reading) -> list[float]:
+    profile, reach = ink.max(axis=0).tolist(), ROWS // 4
+    middles = (box.offset(one.x, one.y)[0] / box.height * ROWS + len(profile) / 2 for one in reading.digits)
+    places = (min(max(round(middle), 0), len(profile) - 1) for middle in middles)
+    peaks = [max(1, *profile[max(0, place - reach) : place + reach + 1]) for place in places]
+    return peaks or [max(1, *profile)]
+
+
+def _sharpness(ink: np.ndarray, peak: float) -> tuple[float, float]:
+    along, across = cv2.norm(ink[:, 2:], ink[:, :-2], cv2.NORM_INF), cv2.norm(ink[2:], ink[:-2], cv2.NORM_INF)
+    return along / peak, across / peak
+
+
+def _shares(strokes: np.ndarray, faintest: float) -> np.ndarray:
+    peaks = strokes.max(axis=0, keepdims=True)
+    digit = cv2.dilate(peaks, np.ones((1, ROWS // 2 + 1), np.uint8))
+    return strokes / np.maximum(digit, faintest * peaks.max() + 1e-3)
+
+
+def _half_lit(share: np.ndarray) -> float:
+    """Return the part of the strokes that is between off and on, and is not the rim of one that is on."""
+    lit = share > OFF
+    between = lit & (cv2.dilate(share, np.ones((5, 5), np.uint8)) < ON)
+    return int(between.sum()) / max(1, int(lit.sum()))
+
+
+def _edges(ground: np.ndarray) -> np.ndarray:
+    """Return the strongest step in each cell. A slope, as of glare, goes on rising and is none."""
+    near, far = (
+        cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((side, side), np.uint8)) for side in (4, 10)
+    )
+    steps = strongest_channel(cv2.addWeighted(near, 1.5, far, -0.5, 0))
+    return cv2.dilate(steps, np.ones((CELL, CELL), np.uint8))[1::CELL, 1::CELL]
+
+
+def _shifts(box: Box, old: Box, has_stayed: bool, is_same_text: bool) -> Iterator[float]:
+    """Yield where the old box's centre may be now, in heights along this one."""
+    if has_stayed:
+        yield box.offset(old.x, old.y)[0] / box.height
+    if is_same_text or not has_stayed:  # the camera was knocked, and the number keeps to one end
+        growth = (box.length / box.height - old.length / old.height) / 2
+        yield from (growth, -growth)
+
+
+def _new_edges(edges: np.ndarray, usual: Surroundings, shift: float) -> np.ndarray:
+    """Return how far each cell's edge outdoes the usual ones near it. Beyond the usual grid, none does."""
+    old = np.frombuffer(usual.edges, np.uint8).reshape(len(edges), -1)
+    move = np.array([(1, 0, round(shift * GRID + (edges.shape[1] - old.shape[1]) / 2)), (0, 1, 0)], float)
+    moved = cv2.warpAffine(old, move, edges.shape[::-1], flags=cv2.INTER_NEAREST, borderValue=255)
+    return cv2.addWeighted(edges, 1, cv2.dilate(moved, np.ones((3, 3), np.uint8)), -1.5, 0)
+
+
+def _count(new: np.ndarray, start: float, end: float) -> int:
+    """Count the new edges on the line between two places, in heights from the centre."""
+    rows = round((ABOVE - NEAR_ABOVE) * GRID)
+    first, last = (max(0, round(place * GRID + new.shape[1] / 2)) for place in (start, end))
+    return int(np.count_nonzero(new[rows:-rows, first:last]))

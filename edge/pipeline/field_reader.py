@@ -1,22 +1,31 @@
 """Reads one field in a frame, under its format."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import re
 
 import numpy as np
 
 from edge.digits.reader import Reader
 from edge.digits.text import NumberFormat
+from edge.digits.view import View
 from edge.errors import InputError
 from edge.fields.formats import with_decimals
+from edge.fields.legends import shows_code, unit_beside
+from edge.fields.patterns import fitting
 from edge.fields.prominent import prominence
-from edge.fields.sighting import Box, Sighting
-from edge.fields.wheels import with_wheels_resolved
-from edge.pipeline.appearance import Appearance
-from edge.pipeline.cutout import Cutout, Placement, is_in_view, jpeg_around, quad_of
-from edge.pixels import crop
-from edge.results import Quad, Reading
+from edge.fields.sighting import Appearance, Sighting, showing
+from edge.geometry import Box
+from edge.meters.meter import MeterReader
+from edge.pipeline.appearance import Ink
+from edge.pipeline.cutout import Cutout, Placement, carried, is_in_view, jpeg_around, quad_of
+from edge.pipeline.outcome import Earlier
+from edge.results import Quad, Reading, Region
 from edge.settings import CameraSettings, FieldSettings
+
+# In digit heights: how much further a region is read where it cuts through strokes, and how far outside it
+# the middle of a digit can be that is partly inside.
+FURTHER_BESIDE, FURTHER_ABOVE = 2.0, 0.6
+HALF_A_DIGIT = 0.25
+CUT = "its region cuts through a digit; make the region larger"
 
 
 def needs_scores(field: FieldSettings) -> bool:
@@ -28,70 +37,147 @@ class FieldReader:
     def __init__(self, field: FieldSettings, camera: CameraSettings, reader: Reader) -> None:
         self.settings, self._camera, self.reader = field, camera, reader
         self.number_format = NumberFormat(field.digits, field.decimals, needs_scores(field))
+        self.meter = MeterReader(field, camera)
         self.indicators = None
         if isinstance(field.units, dict):
             from edge.pipeline.indicators import Indicators
 
             self.indicators = Indicators(field)
 
-    def in_region(
-        self, frame: np.ndarray, placement: Placement | None = None, match: int | None = None
-    ) -> tuple[Reading | None, Sighting]:
-        """Read the field's region, where `placement` puts it if the field has an anchor."""
-        assert self.settings.region
-        place = quad_of(self.settings.region, placement)
-        size = frame.shape[1], frame.shape[0]
-        if placement:
-            if not is_in_view(place, size):
-                return None, Sighting(place=place, reason="its region is partly outside the picture")
-            cutout = Cutout(frame, place)
-            found = self.reader.read(cutout.picture, single=True, number_format=self.number_format)
-            found = [cutout.in_frame(reading) for reading in found]
-        else:
-            try:
-                crop(frame, self.settings.region)
-            except InputError as error:
-                return None, Sighting(place=place, state="lost", reason=str(error))
-            region = self.settings.region
-            found = self.reader.read(frame, region=region, single=True, number_format=self.number_format)
-        if not found:
-            return None, Sighting(place=place)
-        sighting = self._sighting(frame, replace(found[0], field=self.settings.name, match=match), place)
-        reading = sighting.reading
-        if self.indicators:
-            lit = self.indicators.lit(frame, placement, found[0])
-            if len(lit) == 1:
-                return reading, replace(sighting, unit=lit[0])
-            reason = f"the indicators of {' and '.join(lit)} are lit" if lit else "no unit's indicator is lit"
-            return reading, Sighting(place=place, reason=reason)
-        return reading, sighting
+    def place(self, placement: Placement | None) -> Quad:
+        return quad_of(self.settings.regions[0], placement)
 
-    def among(
-        self, frame: np.ndarray, readings: Sequence[Reading], place: Quad | None
-    ) -> tuple[Sighting, ...]:
-        """Offer all the frame's readings, and look closely at those that the field is likely to choose."""
-        likely = sorted(readings, key=prominence)[-1:]
-        if place and readings:
-            held = Box.of(place)
-            likely.append(min(readings, key=lambda reading: held.distance(Box.of(reading.quad))))
-        decimals, mark = self.settings.decimals, self._camera.decimal_mark
-        return tuple(
-            self._sighting(frame, reading, None)
-            if any(reading is one for one in likely)
-            else Sighting(with_decimals(reading, decimals, mark))
-            for reading in readings
+    def other_places(self, placement: Placement | None) -> list[Quad]:
+        """Return where the field looks besides its region."""
+        code = [quad_of(self.settings.when.region, placement)] if self.settings.when else []
+        return (
+            code
+            + self.meter.places(placement)
+            + (self.indicators.places(placement) if self.indicators else [])
         )
 
-    def _sighting(self, frame: np.ndarray, reading: Reading, place: Quad | None) -> Sighting:
-        field, mark = self.settings, self._camera.decimal_mark
-        appearance = Appearance(frame, reading)
-        red = appearance.red_wheels() if field.wheels is not False else 0
-        if needs_scores(field):
-            if field.wheels or red or field.only_increases:
-                reading = with_wheels_resolved(reading, mark)
-            if not self._camera.explain:
-                plain = tuple(replace(digit, scores=None, template=None) for digit in reading.digits)
-                reading = replace(reading, digits=plain)
-        reading = with_decimals(reading, (red or None) if field.decimals is None else field.decimals, mark)
-        jpeg = jpeg_around(frame, place or reading.quad) if self._camera.crops else None
-        return Sighting(reading, surround=appearance.surround(), place=place, crop=jpeg)
+    def in_region(self, frame: np.ndarray, placement: Placement | None, usual: Appearance | None) -> Sighting:
+        """Read the field's region, where `placement` puts it if the field has an anchor."""
+        place = self.place(placement)
+        if placement and not is_in_view(place, (frame.shape[1], frame.shape[0])):
+            return Sighting(place=place, reason="its region is partly outside the picture")
+        try:
+            return self._in_region(frame, placement, usual, place)._replace(place=place)
+        except InputError as error:  # a region is outside the frame
+            return Sighting(place=place, state="lost", reason=str(error))
+
+    def among(self, frame: np.ndarray, view: View, earlier: Earlier) -> tuple[Sighting, ...]:
+        """Offer all the frame's readings, and look closely at those that the field is likely to choose."""
+        field, mark, readings = self.settings, self._camera.decimal_mark, view.readings
+        if field.pattern:
+            readings = [fit for line in view.lines if (fit := fitting(field.pattern, [line], mark))]
+        likely, others = sorted(readings, key=prominence)[-1:], []
+        if earlier.place:
+            held = Box.of(earlier.place)
+            likely += sorted(readings, key=lambda reading: held.distance(Box.of(reading.quad)))[:1]
+            others = [showing(line.text) for line in view.lines if held.shares_a_line(Box.of(line.quad))]
+        sightings = (
+            self._sighting(frame, one, Ink(frame, one, earlier.usual), None, one.quad)
+            if any(one is other for other in likely)
+            else Sighting(with_decimals(one, field.decimals, mark))
+            for one in readings
+        )
+        return (*sightings, *(one for one in others if not re.fullmatch(r"[\d\s.,:-]*\d.*", one.shown or "")))
+
+    def _in_region(
+        self, frame: np.ndarray, placement: Placement | None, usual: Appearance | None, place: Quad
+    ) -> Sighting:
+        field, when = self.settings, self.settings.when
+        if field.region is None:
+            return self._sighting(frame, None, None, placement, place)
+        if when and not shows_code(
+            self._look(frame, when.region, placement, NumberFormat())[0].lines, when.text
+        ):
+            return Sighting(reason=f"the display does not show {when.text}")
+        seen = self._read(frame, field.region, placement)
+        if seen.reading is None:
+            return seen
+        ink = Ink(frame, seen.reading, usual)
+        if not (field.wheels or field.dial) and any(cuts := ink.is_cut_by(place)):
+            whole = self._read_further(frame, placement, seen, place, *cuts)
+            if whole.reading is None:
+                return whole
+            seen, ink = whole, ink if whole is seen else Ink(frame, whole.reading, usual)
+        assert seen.reading
+        if self.indicators:
+            lit = self.indicators.lit(frame, placement, seen.reading)
+            if len(lit) != 1:
+                both = f"the indicators of {' and '.join(lit)} are lit"
+                return Sighting(reason=both if lit else "no unit's indicator is lit")
+            seen = seen._replace(unit=lit[0])
+        return self._sighting(frame, seen.reading, ink, placement, place)._replace(unit=seen.unit)
+
+    def _look(
+        self, frame: np.ndarray, region: Region, placement: Placement | None, number_format: NumberFormat
+    ) -> tuple[View, Placement | None]:
+        """Return what a region shows, and how that gets into the frame unless it is there."""
+        if placement is None:
+            return self.reader.look(frame, region=region, single=True, number_format=number_format), None
+        cutout = Cutout(frame, quad_of(region, placement))
+        return self.reader.look(cutout.picture, single=True, number_format=number_format), cutout.to_frame
+
+    def _read(self, frame: np.ndarray, region: Region, placement: Placement | None) -> Sighting:
+        """Return the number or code in a region, with its unit."""
+        field, unit = self.settings, None
+        view, to_frame = self._look(frame, region, placement, self.number_format)
+        reading = view.readings[0] if view.readings else None
+        if field.pattern:
+            number = reading and with_decimals(reading, field.decimals, self._camera.decimal_mark)
+            reading = fitting(field.pattern, view.lines, self._camera.decimal_mark)
+            if number and not reading:
+                if not re.fullmatch(field.pattern, number.text):
+                    text = max((line.text for line in view.lines), key=len, default=number.text)
+                    return Sighting(state="rejected", reason=f"read {text}, but it does not fit `pattern`")
+                reading = number
+        if reading is None:
+            return showing(view.shown) if view.shown else Sighting()
+        if isinstance(field.units, tuple) and field.units:
+            unit = unit_beside(reading, view.lines, field.units)
+            if unit is None:
+                return Sighting(reason=f"read {reading.text}, but not {' or '.join(field.units)} beside it")
+        return Sighting(carried(reading, to_frame) if to_frame else reading, unit)
+
+    def _read_further(
+        self,
+        frame: np.ndarray,
+        placement: Placement | None,
+        seen: Sighting,
+        place: Quad,
+        beside: bool,
+        above: bool,
+    ) -> Sighting:
+        """Read beyond a region that cuts through strokes. A digit wholly outside it is not wanted."""
+        assert self.settings.region and seen.reading
+        (x, y, width, height), box, number = self.settings.region, Box.of(place), Box.of(seen.reading.quad)
+        digit_height = number.height * height / box.height
+        wider, taller = (
+            round(beside * FURTHER_BESIDE * digit_height),
+            round(above * FURTHER_ABOVE * digit_height),
+        )
+        whole = self._read(frame, (x - wider, y - taller, width + 2 * wider, height + 2 * taller), placement)
+        if whole.reading is None or not number.shares_a_line(Box.of(whole.reading.quad)):
+            return Sighting(reason=CUT)
+        reach = box.length / 2 + HALF_A_DIGIT * number.height
+        inside = [one.digit for one in whole.reading.digits if abs(box.offset(one.x, one.y)[0]) < reach]
+        if len(inside) == len(whole.reading.digits):
+            return whole
+        return seen if inside == [one.digit for one in seen.reading.digits] else Sighting(reason=CUT)
+
+    def _sighting(
+        self,
+        frame: np.ndarray,
+        reading: Reading | None,
+        ink: Ink | None,
+        placement: Placement | None,
+        place: Quad,
+    ) -> Sighting:
+        total = self.meter.total(frame, reading, placement)
+        if isinstance(total, str):
+            return Sighting(reason=total)
+        jpeg = jpeg_around(frame, place) if self._camera.crops else None
+        return Sighting(total, appearance=ink.appearance(self.settings.wheels) if ink else None, crop=jpeg)

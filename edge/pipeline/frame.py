@@ -1,8 +1,8 @@
 """One frame to its outcome. `read`, the workers and the console all run this."""
 
-from __future__ import annotations
-
+import math
 import time
+from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -10,12 +10,14 @@ import cv2
 import numpy as np
 
 from edge.digits.reader import DEFAULT_ANGLES, Reader, in_reading_order
-from edge.fields.sighting import Box, Sighting
-from edge.pipeline.appearance import Appearance
-from edge.pipeline.cutout import Placement, quad_of
+from edge.fields.sighting import Sighting
+from edge.geometry import Box
+from edge.pipeline.cutout import Placement, region_around
 from edge.pipeline.field_reader import FieldReader, needs_scores
 from edge.pipeline.fingerprint import Fingerprinter
-from edge.pipeline.outcome import TARGETS, Carryover, Look, Outcome
+from edge.pipeline.flicker import developed, expose
+from edge.pipeline.framing import RENEW_EVERY, framing_of, is_same_view, rescaled, resized
+from edge.pipeline.outcome import TARGETS, UNCHANGED, Carryover, Earlier, LongExposure, Look, Outcome, Patch
 from edge.pixels import checked
 from edge.results import Match, Quad, Reading, Region
 from edge.settings import CameraSettings
@@ -24,8 +26,11 @@ if TYPE_CHECKING:
     from edge.pipeline.target_search import TargetSearch
 
 NUMBER_MARGIN = 1.0  # digit heights around a number, where a sign or a further digit would appear
+DARK_DIGITS = 3.0, 0.4  # and beside and above it, where those of a flickering display may be
 DIGIT_SHARE = 0.3  # of a region's height, taken for the digits' while none are read
-SAME_PLACE = 0.25  # pixels; an anchor's pose jitters less than this in a still picture
+SAME_PLACE = 1.0  # pixels; an anchor's pose jitters less than this in a still picture
+
+Placements = dict[int | None, Placement | None]  # by the place of the anchor's match among the frame's
 
 
 class Pipeline:
@@ -53,6 +58,7 @@ class Pipeline:
             )
             for field in settings.fields
         ]
+        self._regions = [region for field in settings.fields for region in field.regions]
         self._targets: TargetSearch | None = None
         if settings.target:
             from edge.pipeline import target_search
@@ -68,9 +74,9 @@ class Pipeline:
             single = self._single or field.settings.region is not None
             for sample in (picture, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)):
                 field.reader.read(sample, single=single, number_format=field.number_format)
+            field.meter.warm_up()
             if field.indicators:
                 field.indicators.warm_up()
-        Appearance(picture, Reading("0", 0, 1.0, 0.0, quad_of((16, 40, 30, 40)), ())).surround()
         if self._targets:
             self._targets.warm_up()
 
@@ -81,45 +87,75 @@ class Pipeline:
     def process(self, picture: np.ndarray, carryover: Carryover | None = None) -> Outcome:
         start = time.perf_counter()
         picture, carryover = checked(picture), carryover or Carryover()
-        prints = Fingerprinter(picture)
-        looks: dict[str, Look] = {}
-        matches: tuple[Match, ...] = ()
-        searched_all = True
-        if self._targets:
-            known = carryover.looks.get(TARGETS)
-            if known and prints.is_unchanged(known):
-                matches = known.matches
-            else:
-                matches = self._targets.find(picture, carryover.near)
-                searched_all = carryover.near is None
-                if searched_all:
-                    looks[TARGETS] = Look(prints.size, (prints.whole(),), matches=matches)
-        readings: list[Reading] = []
-        sightings = {}
-        for field in self._fields:
-            name = field.settings.name
-            placements = self._placements(field, matches)
-            known = carryover.looks.get(name)
-            if not (known and _is_in_place(field, placements, known) and prints.is_unchanged(known)):
-                if field.settings.region:
-                    known = looks[name] = self._read_regions(field, picture, placements, prints)
-                else:
-                    known = looks[name] = self._read_frame(field, picture, carryover.place, prints)
-            readings += known.readings
-            sightings[name] = known.sightings
-        if any(field.settings.region for field in self._fields):
-            readings = in_reading_order(_without_doubles(readings))
-        ms = (time.perf_counter() - start) * 1000
-        return Outcome(prints.size, ms, tuple(readings), matches, sightings, looks, searched_all)
+        size, framing, seconds = (picture.shape[1], picture.shape[0]), carryover.framing, carryover.seconds
+        if framing is None or size == framing.size:
+            outcome = self._process(picture, carryover)
+            if self._regions and not (framing and 0 <= seconds - framing.seconds < RENEW_EVERY):
+                outcome = replace(outcome, framing=framing_of(picture, seconds))
+        elif size == framing.other_size or is_same_view(picture, framing, self._regions):
+            outcome = self._process(resized(picture, framing.size), carryover._replace(near=None))
+            outcome = replace(rescaled(outcome, size), framing=framing._replace(other_size=size))
+        else:
+            sizes = (f"{width}x{height}" for width, height in (size, framing.size))
+            reason = "its frames are {} and show another view, and its region is meant for {}".format(*sizes)
+            outcome = self._process(picture, carryover, Sighting(state="lost", reason=reason))
+        return replace(outcome, ms=(time.perf_counter() - start) * 1000)
 
     def outline(self, match: Match) -> np.ndarray:
         """Return a match's edge points in the frame, as (n, 2)."""
         assert self._targets
         return self._targets[match.name].outline(match)
 
-    def _placements(
-        self, field: FieldReader, matches: tuple[Match, ...]
-    ) -> dict[int | None, Placement | None]:
+    def _process(
+        self, picture: np.ndarray, carryover: Carryover, misplaced: Sighting | None = None
+    ) -> Outcome:
+        """`misplaced` is all that fields with fixed regions can say of a frame that those do not fit."""
+        frame, earlier = Fingerprinter(picture), carryover.earlier or {}
+        outcome = self._find_targets(frame, earlier.get(TARGETS, Earlier()), carryover.near)
+        readings: list[Reading] = []
+        for field in self._fields:
+            name, before = field.settings.name, earlier.get(field.settings.name, Earlier())
+            if misplaced and not (field.settings.roams or field.settings.anchor):
+                look = outcome.looks[name] = Look((0, 0), (), sightings=(misplaced,))
+            else:
+                look = self._look_at(field, frame, before, carryover.seconds, outcome)
+            readings += look.readings
+            outcome.sightings[name] = look.sightings
+        if self._regions:
+            readings = in_reading_order(_without_doubles(readings))
+        return replace(outcome, readings=tuple(readings))
+
+    def _find_targets(self, frame: Fingerprinter, before: Earlier, near: tuple[Match, ...] | None) -> Outcome:
+        if self._targets is None:
+            return Outcome(frame.size, 0.0, (), ())
+        if before.look and frame.change_since(before.look) < UNCHANGED:
+            return Outcome(frame.size, 0.0, (), before.look.matches)
+        matches = self._targets.find(frame.picture, near)
+        looks = {} if near else {TARGETS: Look(frame.size, (frame.whole(),), matches=matches)}
+        return Outcome(frame.size, 0.0, (), matches, looks=looks, searched_all=not near)
+
+    def _look_at(
+        self, field: FieldReader, frame: Fingerprinter, before: Earlier, seconds: float, outcome: Outcome
+    ) -> Look:
+        """Return a field's earlier look if that will do, or else a new one. Note in `outcome` which."""
+        name, placements = field.settings.name, self._placements(field, outcome.matches)
+        if exposure := _exposure(field, frame.picture, placements, before, seconds):
+            outcome.exposures[name] = exposure
+            if exposure.is_complete:
+                frame = Fingerprinter(developed(exposure, frame.picture))
+            elif exposure.flickers:
+                place = None if field.settings.roams else field.place(*placements.values())
+                waiting = Sighting(place=place, reason="its digits flicker, and frames are being combined")
+                return outcome.looks.setdefault(name, Look((0, 0), (), sightings=(waiting,)))
+        is_in_place = before.look and _is_in_place(field, placements, before.look)
+        outcome.changes[name] = frame.change_since(before.look) if is_in_place else math.inf
+        if before.look and before.is_reusable and outcome.changes[name] < UNCHANGED:
+            return before.look
+        if field.settings.roams:
+            return outcome.looks.setdefault(name, self._read_frame(field, frame, before))
+        return outcome.looks.setdefault(name, _read_regions(field, frame, placements, before))
+
+    def _placements(self, field: FieldReader, matches: tuple[Match, ...]) -> Placements:
         """Return how the field's region gets into the frame, for each match of its anchor."""
         anchor = field.settings.anchor
         if anchor is None or self._targets is None:
@@ -129,49 +165,61 @@ class Pipeline:
             place: partial(to_frame, match) for place, match in enumerate(matches) if match.name == anchor
         }
 
-    def _read_frame(
-        self, field: FieldReader, picture: np.ndarray, place: Quad | None, prints: Fingerprinter
-    ) -> Look:
-        readings = field.reader.read(picture, region=self._region, single=self._single)
-        numbers = ((reading.quad, Box.of(reading.quad).height) for reading in readings)
-        fingerprint = (prints.whole(), *prints.around(numbers, NUMBER_MARGIN))
-        return Look(prints.size, fingerprint, tuple(readings), field.among(picture, readings, place))
-
-    def _read_regions(
-        self,
-        field: FieldReader,
-        picture: np.ndarray,
-        placements: dict[int | None, Placement | None],
-        prints: Fingerprinter,
-    ) -> Look:
-        readings, sightings, areas = [], [], []
-        for match, placement in placements.items():
-            reading, sighting = field.in_region(picture, placement, match)
-            assert sighting.place
-            readings += [reading] if reading else []
-            sightings.append(sighting)
-            height = Box.of(reading.quad).height if reading else DIGIT_SHARE * Box.of(sighting.place).height
-            indicators = field.indicators.places(placement) if field.indicators else ()
-            areas += [(quad, height) for quad in (sighting.place, *indicators)]
-        lost = Sighting(state="lost", reason=f"its anchor, {field.settings.anchor}, is not in view")
-        return Look(prints.size, prints.around(areas), tuple(readings), tuple(sightings) or (lost,))
+    def _read_frame(self, field: FieldReader, frame: Fingerprinter, before: Earlier) -> Look:
+        view = field.reader.look(frame.picture, region=self._region, single=self._single)
+        sightings = field.among(frame.picture, view, before)
+        patches = [frame.whole()]
+        for one in sightings:
+            patches += _patches(frame, one.reading.quad, one, NUMBER_MARGIN) if one.reading else []
+        return Look(frame.size, tuple(patches), tuple(view.readings), sightings)
 
 
-def _is_in_place(field: FieldReader, placements: dict[int | None, Placement | None], known: Look) -> bool:
+def _read_regions(field: FieldReader, frame: Fingerprinter, placements: Placements, before: Earlier) -> Look:
+    sightings, patches = [], []
+    for match, placement in placements.items():
+        sighting = field.in_region(frame.picture, placement, before.usual)
+        if sighting.reading:
+            sighting = sighting._replace(
+                reading=replace(sighting.reading, field=field.settings.name, match=match)
+            )
+        sightings.append(sighting)
+        patches += _patches(frame, field.place(placement), sighting)
+        patches += [
+            patch for quad in field.other_places(placement) for patch in _patches(frame, quad, Sighting())
+        ]
+    readings = tuple(one.reading for one in sightings if one.reading)
+    lost = Sighting(state="lost", reason=f"its anchor, {field.settings.anchor}, is not in view")
+    return Look(frame.size, tuple(patches), readings, tuple(sightings) or (lost,))
+
+
+def _patches(frame: Fingerprinter, quad: Quad, sighting: Sighting, margin: float = 0.0) -> list[Patch]:
+    height = Box.of(sighting.reading.quad).height if sighting.reading else DIGIT_SHARE * Box.of(quad).height
+    return frame.around(quad, height, sighting.appearance.contrast if sighting.appearance else None, margin)
+
+
+def _exposure(
+    field: FieldReader, picture: np.ndarray, placements: Placements, before: Earlier, seconds: float
+) -> LongExposure | None:
+    if not before.may_flicker or len(placements) != 1:
+        return None
+    if not field.settings.roams:
+        return expose(picture, region_around(field.place(*placements.values())), before.exposure, seconds)
+    if before.exposure or before.place:
+        area = before.exposure.area if before.exposure else region_around(before.place, *DARK_DIGITS)  # type: ignore[arg-type]
+        return expose(picture, area, before.exposure, seconds)
+    return None
+
+
+def _is_in_place(field: FieldReader, placements: Placements, known: Look) -> bool:
     """Say whether an anchored field's regions are where they were, and belong to the same matches."""
-    region = field.settings.region
-    if field.settings.anchor is None or region is None:
+    if field.settings.anchor is None:
         return True
-    before = [sighting.place for sighting in known.sightings if sighting.place]
-    if len(before) != len(placements):
-        return False
-    places = list(placements)
-    now = [quad_of(region, placement) for placement in placements.values()]
-    linked = all(
-        sighting.reading is None or sighting.reading.match == place
-        for sighting, place in zip(known.sightings, places, strict=False)
+    before = [one for one in known.sightings if one.place]
+    return len(before) == len(placements) and all(
+        (old.reading is None or old.reading.match == match)
+        and max(map(math.dist, old.place or (), field.place(placement), strict=True)) <= SAME_PLACE
+        for old, (match, placement) in zip(before, placements.items(), strict=True)
     )
-    return linked and np.allclose(now, before, rtol=0, atol=SAME_PLACE)
 
 
 def _without_doubles(readings: list[Reading]) -> list[Reading]:

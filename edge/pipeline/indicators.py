@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge.fields.sighting import Box
+from edge.geometry import Box
 from edge.matching.targets import Search, Target, find_targets, load_target
 from edge.pipeline.cutout import Cutout, Placement, quad_of
 from edge.pixels import as_grey
@@ -71,4 +71,4 @@ def _faint_edges(picture: np.ndarray, target: Target, match: Match) -> float:
 
 
 def _is_part(box: Box, other: Box) -> bool:
-    return box.width * box.height < other.width * other.height and other.shares_a_line(box)
+    return box.length * box.height < other.length * other.height and other.shares_a_line(box)

@@ -1,13 +1,13 @@
 """Drives a camera's state with made-up readings, with no pictures."""
 
 from edge.digits.text import parse_value
-from edge.fields.sighting import Sighting, Surround
+from edge.fields.sighting import Appearance, Sighting, Surroundings
+from edge.geometry import Box
 from edge.pipeline.camera_state import CameraState
 from edge.pipeline.outcome import Look, Outcome
 from edge.results import Digit, Reading
 from edge.settings import CameraSettings, FieldSettings
 
-BLANK, SKIN, BEZEL = (0.0, 0.0, 0.0, 0.0), (-0.3, -0.2, 0.2, 0.0), (-0.8, -0.8, -0.8, 0.0)
 REGION = (0, 0, 400, 200)
 
 
@@ -25,8 +25,12 @@ def reading(text, right=300, y=100, height=50, confidence=0.99):
     return Reading(text, parse_value(text), confidence, 0.0, quad, digits)
 
 
-def seen(text, left=BLANK, unit=None, **options):
-    return Sighting(reading(text, **options), unit, Surround(left, BLANK, BLANK, BLANK))
+def seen(text, unit=None, looks=(), **options):
+    """A sighting on a known display that looks as usual, but for the `looks` that are given."""
+    read = reading(text, **options)
+    surroundings = Surroundings(Box.of(read.quad), b"", (0.0, 0.0))
+    usual = Appearance(read.text, surroundings, 100.0, (0.9, 0.9), 0.0, (), is_same_display=True)
+    return Sighting(read, unit, usual._replace(**dict(looks)))
 
 
 class Rig:
@@ -35,14 +39,15 @@ class Rig:
         self.name = rules.get("name", "main")
         self.fps, self.seconds, self.changes = fps, 0.0, []
 
-    def show(self, *things, frames=1, seconds=None, fresh=True):
+    def show(self, *things, frames=1, seconds=None, fresh=True, at_rest=False):
         """Show texts or sightings together. With none, the display is blank."""
         sightings = tuple(seen(thing) if isinstance(thing, str) else thing for thing in things)
         if not sightings and self.state.settings.field[0].region:
             sightings = (Sighting(),)
         looks = {self.name: Look((640, 480), ())} if fresh else {}
-        for _ in range(round(seconds * self.fps) if seconds else frames):
-            outcome = Outcome((640, 480), 1.0, (), (), {self.name: sightings}, looks)
+        for frame in range(round(seconds * self.fps) if seconds else frames):
+            changes = {self.name: 0.0 if at_rest and frame else 1.0}
+            outcome = Outcome((640, 480), 1.0, (), (), {self.name: sightings}, looks, changes=changes)
             self.changes += self.state.take(outcome, self.seconds, round(self.seconds * 1e9)).values
             self.seconds += 1 / self.fps
         return self

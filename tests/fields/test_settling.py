@@ -2,22 +2,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.fields.rig import BEZEL, SKIN, Rig, seen
+from edge.fields.sighting import showing
+from edge.settings import WhenSettings
+from tests.fields.rig import Rig, seen
 
 
 @pytest.mark.parametrize("fps", [15, 25, 30, 60])
-@pytest.mark.parametrize("new", ["47.1", "18.9"])  # the second only adds segments
-def test_a_change_is_published_within_a_quarter_second(fps, new):
+def test_a_change_is_published_within_a_quarter_second(fps):
     rig = Rig(fps).show("12.5", seconds=1)
     changed_at = rig.seconds
-    rig.show(new, seconds=0.5)
-    assert rig.story == ["12.5", new]
+    rig.show("47.1", seconds=0.5)
+    assert rig.story == ["12.5", "47.1"]
     assert rig.changes[-1].captured_ns / 1e9 - changed_at <= 0.25
-
-
-def test_a_fade_gives_no_value_that_was_never_shown():
-    rig = Rig().show("24.4", seconds=1).show("28.4", frames=6).show("26.1", seconds=1)
-    assert rig.story == ["24.4", "26.1"]
 
 
 def test_a_short_gap_keeps_the_value_and_a_long_one_ends_it():
@@ -33,38 +29,6 @@ def test_readings_that_never_agree_end_the_old_value():
     for number in range(20, 50):
         rig.show(str(number), frames=2)
     assert rig.story == ["10", "unreadable"]
-
-
-def test_multiplexed_leds_give_the_whole_number_even_if_it_is_seldom_whole():
-    rig = Rig()
-    for _ in range(10):
-        rig.show("1234").show("12  ", frames=2).show("1234").show("  34", frames=2)
-    assert rig.story[-1] == "1234"
-    assert set(rig.story) <= {"1234", "unreadable"}
-
-
-@pytest.mark.parametrize("part", ["2.5", "125", "12.5"])
-def test_a_lost_digit_point_or_sign_needs_longer(part):
-    rig = Rig().show("-12.5", seconds=1).show(part, seconds=0.6).show("-12.5", seconds=1)
-    assert part not in rig.story
-
-
-def test_a_number_that_really_got_shorter_is_published():
-    assert Rig().show("10.0", seconds=1).show("0.0", seconds=1).value.text == "0.0"
-
-
-def test_a_hand_on_the_first_digit_gives_nothing_however_long_it_stays():
-    rig = (
-        Rig().show("12.5", seconds=1).show(seen("2.5", SKIN), seconds=30).show(seen("3.7", SKIN), seconds=30)
-    )
-    assert rig.story == ["12.5", "unreadable"]
-    assert "covered" in rig.value.reason
-    assert rig.show("13.7", seconds=0.25).value.text == "13.7"
-
-
-def test_a_number_that_grows_up_to_the_bezel_is_no_suspect():
-    rig = Rig().show("9.5", seconds=1).show(seen("10.2", BEZEL), seconds=0.25)
-    assert rig.show(seen("13.4", BEZEL), seconds=0.25).story == ["9.5", "10.2", "13.4"]
 
 
 def test_a_doubtful_reading_is_never_a_value():
@@ -111,18 +75,6 @@ def test_settle_sets_the_wait():
     assert Rig(settle=0).show("1").show("2").story == ["1", "2"]
 
 
-def test_a_frame_that_was_not_read_again_is_no_evidence():
-    rig = Rig().show("1", seconds=1).show("2").show("2", seconds=1, fresh=False)
-    assert rig.story == ["1"]
-    assert not rig.state.carryover(rig.seconds).looks
-
-
-def test_only_a_settled_field_may_be_skipped():
-    rig = Rig().show("1", frames=2)
-    assert not rig.state.carryover(rig.seconds).looks
-    assert "main" in rig.show("1", seconds=1).state.carryover(rig.seconds).looks
-
-
 @given(st.lists(st.tuples(st.sampled_from(["1.5", "7.5", "11.5", "42", None]), st.integers(1, 20))))
 def test_a_value_was_always_read_in_several_frames_and_lately(runs):
     rig, history = Rig(), []
@@ -138,24 +90,91 @@ def test_a_value_was_always_read_in_several_frames_and_lately(runs):
 
 def test_stills_that_each_resemble_an_old_value_do_not_stay_unreadable():
     rig = Rig(fps=1 / 60)
-    for text in ("0", "10", "20", "30"):
+    for text in ("10", "20", "30", "40"):
         rig.show(text)
-    assert rig.story == ["0", "unreadable", "20", "30"]
+    assert rig.story == ["10", "unreadable", "30", "40"]
 
 
-@pytest.mark.parametrize("smeared", ["167,0", "1670"])
-def test_a_point_that_a_short_blur_spoils_gives_no_value(smeared):
-    rig = Rig().show("163.2", seconds=1).show(smeared, seconds=0.35).show("167.0", seconds=1)
-    assert [text for text in rig.story if text != "unreadable"] == ["163.2", "167.0"]
+@pytest.mark.parametrize("fps", [20, 25, 30, 60])
+def test_a_picture_at_rest_gives_its_value_in_two_frames(fps):
+    rig, texts = Rig(fps), ["1:01", "1:00", "59.9", "1:00", "59", "59.8", "10.0", "9.9", "-0.1", "0.1"]
+    for text in texts:
+        rig.show(text, frames=2, at_rest=True)
+    assert rig.story == texts
 
 
-def test_a_glimpse_of_the_old_value_beside_a_hand_does_not_prolong_it():
-    rig = Rig().show("161.6", seconds=1).show(seconds=0.25).show(seen("161.6", left=SKIN), frames=2)
-    assert rig.show(seconds=0.15).story == ["161.6", "unreadable"]
+@pytest.mark.parametrize("sighting", [seen("28.4", confidence=0.85), seen("28.4", looks={"half_lit": 0.05})])
+def test_rest_alone_is_not_enough(sighting):
+    assert Rig().show("24.4", seconds=1).show(sighting, frames=4, at_rest=True).story == ["24.4"]
 
 
-def test_a_value_that_stays_in_view_beside_a_hand_stands():
-    rig = Rig().show("161.6", seconds=1)
-    for _ in range(5):
-        rig.show(seconds=0.2).show(seen("161.6", left=SKIN), seconds=0.3)
-    assert rig.story == ["161.6"]
+def test_one_read_is_not_enough_however_often_it_is_repeated():
+    rig = Rig().show("1", seconds=1).show("2").show("2", seconds=0.3, fresh=False, at_rest=True)
+    assert rig.story == ["1"]
+
+
+def test_a_look_is_repeated_after_two_sure_reads_and_for_a_second_at_most():
+    def is_reusable(later=0):
+        return rig.state.carryover(rig.seconds + later).earlier["main"].is_reusable
+
+    rig = Rig().show("1")
+    assert not is_reusable()
+    rig.show("1")
+    assert is_reusable()
+    assert not is_reusable(later=1)
+
+
+def test_minus_zero_is_zero():
+    value = Rig().show("-0.0", seconds=1).value
+    assert (value.text, str(value.value)) == ("-0.0", "0.0")
+
+
+def test_what_stands_in_place_of_a_number_is_shown():
+    rig = Rig().show("5.12", seconds=1).show(showing("OL"), seconds=1).show(showing("Err"), seconds=1)
+    assert [(value.state, value.shown) for value in rig.show(seconds=1).changes] == [
+        ("ok", None),
+        ("unreadable", "OL"),
+        ("unreadable", "Err"),
+        ("unreadable", None),
+    ]
+
+
+TURN = {"when": WhenSettings((0, 0, 9, 9), "1.8.0")}
+
+
+def test_a_value_stays_between_its_turns_with_the_time_it_was_last_seen():
+    rig = Rig(10, max_age=20, **TURN).show("4711", seconds=2).show(seconds=19)
+    assert (rig.value.text, rig.value.captured_ns) == ("4711", pytest.approx(1.9e9))
+    assert rig.show(seconds=2).story == ["4711", "unreadable"]
+
+
+def test_a_number_that_is_beside_the_code_only_in_the_change_over_is_no_value():
+    rig = Rig(**TURN)
+    for _ in range(3):
+        rig.show("4711", seconds=2).show("12345", seconds=0.4, at_rest=True).show(seconds=4)
+        rig.show("12345", seconds=0.4, at_rest=True)
+    assert rig.story == ["4711"]
+
+
+def test_a_fault_in_its_own_turn_ends_a_value():
+    assert Rig(**TURN).show("4711", seconds=2).show(showing("Err"), seconds=1).value.shown == "Err"
+
+
+VOLTS = {"units": ("mV", "V"), "unit": "V"}
+
+
+def test_values_are_converted_to_the_unit_before_the_rules():
+    rig = Rig(max=5, tolerance=0.001, **VOLTS)
+    for text, unit in (("123.4", "mV"), ("124.0", "mV"), ("-45.6", "mV"), ("1.234", "V"), ("5.120", "V")):
+        rig.show(seen(text, unit), seconds=1)
+    assert [step for step in rig.story if step != "unreadable"] == ["0.1234", "-0.0456", "1.234", "rejected"]
+    assert {value.unit for value in rig.changes} == {"V"}
+
+
+@given(st.integers(0, 10), st.booleans(), st.booleans())
+def test_a_unit_that_changes_before_or_after_its_number_gives_no_wrong_value(lag, rises, unit_first):
+    ranges = [("998.7", "mV"), ("1.002", "V")]
+    old, new = ranges if rises else ranges[::-1]
+    mixed = (old[0], new[1]) if unit_first else (new[0], old[1])
+    rig = Rig(**VOLTS).show(seen(*old), seconds=1).show(seen(*mixed), frames=lag, at_rest=True)
+    assert {value.value for value in rig.show(seen(*new), seconds=1).changes} - {None} == {0.9987, 1.002}

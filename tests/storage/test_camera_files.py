@@ -1,7 +1,6 @@
 import json
 import threading
 import time
-from dataclasses import replace
 
 import pytest
 from msgspec import structs
@@ -209,7 +208,7 @@ def test_crops_are_bounded_across_restarts_and_spare_other_files(tmp_path):
         files = CameraFiles(rig.state, None)
         for number in range(first, first + 20):
             rig.changes.clear()
-            files.note(rig.show(replace(seen(str(number)), crop=bytes(12_000)), seconds=0.5).changes)
+            files.note(rig.show(seen(str(number))._replace(crop=bytes(12_000)), seconds=0.5).changes)
         files.close()
     ends = [path.name.split("Z_")[-1] for path in sorted(folder.iterdir())]
     assert ends == [
