@@ -12,6 +12,7 @@ PARTS = (
     "taught",
     "values",
     "service",
+    "console",
     "first_start",
     "tables",
     "commands",

@@ -24,7 +24,7 @@ VIEWER = """
 import json, sys, time, urllib.request
 after = ""
 while True:
-    frame = json.load(urllib.request.urlopen(f"{sys.argv[1]}api/live?camera=cam0&after={after}"))["frame"]
+    frame = json.load(urllib.request.urlopen(f"{sys.argv[1]}api/frame?camera=cam0&after={after}"))
     after = frame["result"]["frame"] if frame else after
     time.sleep(0.06)
 """
@@ -92,7 +92,7 @@ def viewer(kind: str, address: str) -> Iterator[None]:
     with socket.create_connection((place.hostname, place.port)) as connection:
         if kind == "a stalled viewer":  # asks again and again, and reads nothing
             connection.sendall(
-                f"GET /api/live?camera=cam0 HTTP/1.1\r\nHost: {place.netloc}\r\n\r\n".encode() * 200
+                f"GET /api/frame?camera=cam0 HTTP/1.1\r\nHost: {place.netloc}\r\n\r\n".encode() * 200
             )
         yield
 

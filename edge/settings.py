@@ -52,6 +52,7 @@ class StreamSettings(Section, frozen=True):
 class ConsoleSettings(Section, frozen=True):
     enabled: bool = False
     bind: str = "127.0.0.1:8080"
+    require_token: bool = False  # on loopback too, for a proxy or a machine that others use
     mnist: Path | None = None
 
 

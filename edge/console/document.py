@@ -1,58 +1,85 @@
-"""The configuration file as the console edits it: comments and all else that people wrote stay."""
+"""The configuration file as the console edits it: each change goes onto the file as it is at that moment."""
 
 import asyncio
+import codecs
+import os
+import re
 import secrets
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import tomlkit
-from tomlkit.items import Array
-
+from camera.urls import CREDENTIALS, VARIABLE
 from edge.atomic import write_atomically
-from edge.config import parse_config, read_config_text
+from edge.config import NOT_A_PATH, parse_config
+from edge.console.toml_text import Address, TomlText
 from edge.errors import InputError
 from edge.service.console_client import Channel
+from edge.settings import CameraSettings
 
-Table = MutableMapping[str, Any]
+HEADING = "# Written by the edge-digits console, which keeps your comments.\n"
+PASSWORD = "${EDGE_DIGITS_CAMERA_PASSWORD}"
+PLACE_IN_FILE = re.compile(r"""^((camera|field|target) ('.*?'|".*?"|\d+)(, |: ))+""")
 
-NEW_FILE = "# Written by the edge-digits console, which keeps your comments. Use it with --config.\n"
+
+class Draft(NamedTuple):
+    """One camera in the file as it is now."""
+
+    text: TomlText
+    table: Address
+    settings: CameraSettings
+
+    def place_of(self, kind: str, name: str) -> Address:
+        """Return the address of a field or a target."""
+        names = [one.name for one in getattr(self.settings, kind)]
+        if name not in names:
+            what = "field" if kind == "field" else "anchor"
+            raise InputError(f"the {what} “{name}” has been renamed or removed elsewhere")
+        return *self.table, kind, names.index(name)
 
 
 class Document:
     def __init__(self, channel: Channel) -> None:
         self._channel, self._turn = channel, asyncio.Lock()
-        self.path = channel.config_path or _own_path(channel.config_text)
+        self._path = channel.config_path
 
-    async def edit(self, camera: str, change: Callable[[Table], None]) -> None:
+    @property
+    def path(self) -> Path:
+        """The file that was loaded, or else one that overwrites no other."""
+        in_force = self._channel.config_text
+        paths = (Path(f"edge-digits{f'-{number}' if number > 1 else ''}.toml") for number in count(1))
+        return self._path or next(
+            path for path in paths if not path.exists() or (in_force and _read(path) == in_force.encode())
+        )
+
+    async def edit(self, camera: str, change: Callable[[Draft], object]) -> None:
         """Change a camera's table, put the result in force and save it, or else leave all as it was."""
         async with self._turn:
-            before = self._channel.config_text
-            # The file, and not what is in force: it may have been edited by hand since.
-            text = read_config_text(self.path) if self.path.exists() else before or NEW_FILE
-            names = [one.name for one in parse_config(text, self.path).camera]
-            if camera not in names:
-                raise InputError(f"{self.path.name} has no camera {camera!r}; restart the service")
-            document = tomlkit.parse(text)
-            if "camera" not in document:
-                add_table(document, "camera", {"name": camera})
-            cameras: Any = document["camera"]
-            change(cameras[names.index(camera)])
-            text = tomlkit.dumps(document)
-            await self._channel.reload(text)
+            path, in_force = self._writable(), self._channel.config_text
             try:
-                write_atomically(self.path, text.encode())
+                while True:
+                    before = _read(path)
+                    text = self._changed(before, camera, change)
+                    await self._channel.reload(text)
+                    if _read(path) == before:  # else it was edited by hand while the models loaded
+                        break
+                mark = codecs.BOM_UTF8 if before.startswith(codecs.BOM_UTF8) else b""
+                # A camera's address may hold a password in its path too.
+                write_atomically(path, mark + text.encode(), 0o600 if "://" in text else 0o666)
             except InputError:
-                await self._channel.reload(before)
+                if self._channel.config_text != in_force:
+                    await self._channel.reload(in_force)
                 raise
+            self._path = path
 
     @contextmanager
     def new_model(self, kind: str) -> Iterator[tuple[Path, str]]:
         """Give a model's path, and how the file names it. No text of the user's is in it."""
-        name = f"{self.path.stem}.models/{kind}-{secrets.token_hex(4)}.npz"
-        path = self.path.absolute().parent / name
+        file = self._writable()
+        name = f"{file.stem}.models/{kind}-{secrets.token_hex(4)}.npz"
+        path = file.absolute().parent / name
         try:
             path.parent.mkdir(exist_ok=True)
         except OSError as error:
@@ -63,41 +90,44 @@ class Document:
             path.unlink(missing_ok=True)
             raise
 
+    def _writable(self) -> Path:
+        real = (path := self.path).resolve()
+        for place in (real.parent, real):
+            if place.exists() and not os.access(place, os.W_OK):
+                raise InputError(f"{place} is read-only; let the service's user write to it")
+        return path
 
-def _own_path(text_in_force: str) -> Path:
-    """Return where to save for a service that was started without a file. No other file is overwritten."""
-    paths = (Path(f"edge-digits{f'-{number}' if number > 1 else ''}.toml") for number in count(1))
-    return next(
-        path
-        for path in paths
-        if not path.exists() or (text_in_force and path.read_bytes() == text_in_force.encode())
-    )
+    def _changed(self, content: bytes, camera: str, change: Callable[[Draft], object]) -> str:
+        path = self.path
+        try:
+            before = content.decode("utf-8-sig") or self._channel.config_text or HEADING
+        except UnicodeDecodeError:
+            raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        cameras, text = parse_config(before, path).camera, TomlText(before)
+        names = [one.name for one in cameras]
+        if camera not in names:
+            raise InputError(f"{path.name} has no camera “{camera}” any more; restart the service")
+        if not text.item(("camera",)):
+            source = self._channel.config.camera_named(camera).source
+            text.append(("camera",), {"name": camera, "source": source and _as_saved(str(source))})
+        change(Draft(text, ("camera", names.index(camera)), cameras[names.index(camera)]))
+        try:
+            parse_config(str(text), path)
+        except InputError as error:  # the form is at fault, and the user knows which that is
+            raise InputError(PLACE_IN_FILE.sub("", str(error).removeprefix(f"{path}: "))) from None
+        return str(text)
 
 
-def update(table: Table, items: Mapping[str, Any]) -> None:
-    """Set the keys that differ, and remove those that are None."""
-    for key, item in items.items():
-        if item is None:
-            table.pop(key, None)
-        elif table.get(key) != (item := list(item) if isinstance(item, tuple) else item):
-            table[key] = item
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
+    except OSError as error:
+        raise InputError(f"cannot open {path}: {error.strerror}; check its permissions") from None
 
 
-def add_table(parent: Table, key: str, items: Mapping[str, Any]) -> None:
-    tables = parent.get(key)
-    table = tomlkit.inline_table() if isinstance(tables, Array) else tomlkit.table()
-    update(table, items)
-    if tables is None:
-        parent[key] = tomlkit.aot()
-    parent[key].append(table)
-
-
-def place_of(camera: Table, key: str, name: str) -> int:
-    """Return which of a camera's fields or targets has a name, be it one that is left to its default."""
-    names = [
-        table.get("name") or (Path(table["model"]).stem if key == "target" else "main")
-        for table in camera.get(key, ())
-    ]
-    if name not in names:
-        raise InputError(f"the file has no {key} {name!r}; load the page again")
-    return names.index(name)
+def _as_saved(source: str) -> str:
+    if (credentials := CREDENTIALS.fullmatch(source)) and not VARIABLE.fullmatch(credentials["password"]):
+        return credentials["user"] + PASSWORD + credentials["rest"]
+    return source if NOT_A_PATH.fullmatch(source) else str(Path(source).absolute())

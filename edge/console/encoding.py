@@ -9,10 +9,15 @@ LONGEST_SIDE = 1280  # px; the page scales boxes, so a larger frame is only sent
 QUALITY = 80
 
 
+def shrunk(picture: np.ndarray, longest_side: int) -> np.ndarray:
+    if (shrink := longest_side / max(picture.shape)) >= 1:
+        return picture
+    size = [max(round(side * shrink), 1) for side in picture.shape[1::-1]]
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+
+
 def as_jpeg_url(picture: np.ndarray) -> str:
-    if (shrink := LONGEST_SIDE / max(picture.shape)) < 1:
-        size = [max(round(side * shrink), 1) for side in picture.shape[1::-1]]
-        picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    picture = shrunk(picture, LONGEST_SIDE)
     return _as_url("jpeg", cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1])
 
 

@@ -2,18 +2,16 @@
 
 import re
 import secrets
-from typing import TypeVar
+from importlib.resources import files
 
 import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from camera.errors import SourceError
+from edge.console.forms import Conflict
 from edge.errors import InputError
 
-T = TypeVar("T")
-
-MAX_UPLOAD_BYTES = 25_000_000  # a photo from a phone is a fifth of this
 LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'",
@@ -22,6 +20,8 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+PAGES = ("/", "/overlay")  # they hold no data, so other sites may link to them
+COOKIE_SECONDS = 365 * 24 * 3600
 
 
 def guard(token: str | None) -> Middleware:
@@ -39,17 +39,26 @@ def guard(token: str | None) -> Middleware:
             request.query.get("token", request.cookies.get(cookie, "")).encode(errors="replace"),
             token.encode(),
         ):
+            if request.path in PAGES:
+                return _asking_for_token()
             return _refusal(403, "open the address with its token, as the service printed it")
-        if request.path != "/" and _is_from_elsewhere(request, host):
+        if request.path not in PAGES and _is_from_elsewhere(request, host):
             return _refusal(403, "other sites may not use this console")
         response = await handler(request)
         response.headers.update(HEADERS)
         if token and "token" in request.query:
             # Not Strict, or a link to the console from another page would lose it. Origin does that job.
-            response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+            response.set_cookie(cookie, token, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
         return response
 
     return check
+
+
+def _asking_for_token() -> web.Response:
+    policy = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
+    page = files("edge.console").joinpath("static/token.html").read_text("utf-8")
+    headers = HEADERS | {"Content-Security-Policy": policy}
+    return web.Response(status=403, text=page, content_type="text/html", headers=headers)
 
 
 def _is_from_elsewhere(request: web.Request, host: str) -> bool:
@@ -61,16 +70,16 @@ def _is_from_elsewhere(request: web.Request, host: str) -> bool:
 @web.middleware
 async def refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
-        if (request.content_length or 0) > MAX_UPLOAD_BYTES:
-            raise web.HTTPRequestEntityTooLarge(MAX_UPLOAD_BYTES, request.content_length or 0)
         return await handler(request)
+    except Conflict as conflict:
+        return web.json_response({"error": str(conflict), "now": conflict.now}, status=409)
     except (InputError, SourceError, msgspec.DecodeError) as error:
         return _refusal(400, str(error))
-    except web.HTTPRequestEntityTooLarge:
-        return _refusal(413, f"the upload is past the limit of {MAX_UPLOAD_BYTES // 10**6} MB; scale it down")
+    except web.HTTPRequestEntityTooLarge as error:
+        return _refusal(413, error.text or "")
 
 
-async def body_of(request: web.Request, kind: type[T]) -> T:
+async def body_of[T](request: web.Request, kind: type[T]) -> T:
     return msgspec.json.decode(await request.read(), type=kind)
 
 

@@ -1,15 +1,14 @@
-"""What the console may change. A command, a source or a path is in none of these requests."""
+"""Fields, anchors and the camera's controls: what the page shows of them, and its changes."""
 
 from typing import Any, Literal
 
-import msgspec
 from aiohttp import web
-from msgspec import Struct
 
-from edge.console.document import Document, Table, add_table, place_of, update
+from edge.console.document import Document, Draft
+from edge.console.forms import Controls, Field, Items, Strict, as_items, check_unchanged, described
+from edge.console.frames import Frames
 from edge.console.guard import body_of
-from edge.console.live import Live
-from edge.errors import InputError
+from edge.console.turning import moved_regions
 from edge.results import Region
 from edge.service.console_client import Channel
 from edge.settings import CameraSettings, FieldSettings
@@ -17,39 +16,17 @@ from edge.settings import CameraSettings, FieldSettings
 JOBS = "edge.console.jobs"
 
 
-class Strict(Struct, forbid_unknown_fields=True):
-    pass
-
-
-class Controls(Strict):
-    exposure: float | None = None
-    gain: float | None = None
-    focus: float | None = None
-
-
-class Field(Strict):
-    name: str
-    region: Region | None = None
-    anchor: str | None = None
-    digits: int | None = None
-    decimals: int | None = None
-    unit: str | None = None
-    min: int | float | None = None
-    max: int | float | None = None
-    max_rate: int | float | None = None
-    tolerance: int | float | None = None
-    only_increases: bool | None = None
-
-
 class CameraChange(Strict):
     camera: str
-    controls: Controls
+    after: Controls
+    before: Items
 
 
 class FieldChange(Strict):
     camera: str
-    field: Field
-    replaces: str | None = None
+    after: Field  # the keys to write
+    before: Items  # what the page showed for them, and for those that they rest on
+    name: str | None = None  # None: a new field
 
 
 class Removal(Strict):
@@ -65,102 +42,99 @@ class AnchorLesson(Strict):
     name: str
 
 
-class DigitsLesson(Strict):
+class Search(Strict):
     camera: str
     held: str
-    region: Region
-    text: str
-    field: str | None = None  # None: for the whole camera
 
 
 class Setup:
-    def __init__(self, channel: Channel, live: Live) -> None:
-        self._channel, self._live, self._document = channel, live, Document(channel)
-        self._outlines: dict[str, Any] = {}  # by model file
+    def __init__(self, channel: Channel, frames: Frames, document: Document) -> None:
+        self._channel, self._frames, self._document = channel, frames, document
+        self._outlines: dict[Any, Any] = {}  # by model file
 
     async def describe(self, request: web.Request) -> web.Response:
-        config, path = self._channel.config, self._document.path
-        for target in (target for camera in config.camera for target in camera.target):
-            if str(target.model) not in self._outlines:
-                self._outlines[str(target.model)] = await self._channel.run(
-                    f"{JOBS}:outline_of", target.model
-                )
+        config = self._channel.config
         return web.json_response(
             {
-                "cameras": [self._described(camera) for camera in config.camera],
-                "file": path.name,
-                "is_new_file": self._channel.config_path is None,
+                "revision": self._channel.revision,
+                "cameras": [_described_camera(camera) for camera in config.camera],
+                "file": self._document.path.name,
                 "has_samples": config.console.mnist is not None,
             }
         )
 
+    async def anchors(self, request: web.Request) -> web.Response:
+        """Answer with each anchor's outline. It takes a worker, so the values do not wait for it."""
+        targets = self._channel.config.camera_named(request.query.get("camera") or "/").target
+        for target in targets:
+            if target.model not in self._outlines:
+                self._outlines[target.model] = await self._channel.run(f"{JOBS}:outline_of", target.model)
+        return web.json_response([{"name": one.name} | self._outlines[one.model] for one in targets])
+
     async def adjust_camera(self, request: web.Request) -> web.Response:
         change = await body_of(request, CameraChange)
-        controls = msgspec.structs.asdict(change.controls)
-        await self._document.edit(change.camera, lambda camera: update(camera, controls))
+        after, in_force = as_items(change.after), self._channel.config.camera_named(change.camera)
+        frame = await self._channel.frame(change.camera) if after.keys() & {"rotate", "mirror"} else None
+
+        def apply(draft: Draft) -> None:
+            now = described(draft.settings, Controls)
+            check_unchanged(now, change.before, after)
+            draft.text.update(draft.table, now, after)
+            if frame:
+                for place, field in enumerate(draft.settings.field):
+                    items = described(field, Field)
+                    moved = moved_regions(items, frame[1]["size"], described(in_force, Controls), now | after)
+                    draft.text.update((*draft.table, "field", place), items, moved)
+
+        await self._document.edit(change.camera, apply)
         return await self.describe(request)
 
     async def save_field(self, request: web.Request) -> web.Response:
         change = await body_of(request, FieldChange)
-        items = msgspec.structs.asdict(change.field) | {"only_increases": change.field.only_increases or None}
+        after = as_items(change.after)
 
-        def apply(camera: Table) -> None:
-            if change.replaces is not None and camera.get("field"):  # else it is the automatic `main`
-                update(camera["field"][place_of(camera, "field", change.replaces)], items)
+        def apply(draft: Draft) -> None:
+            is_automatic = not draft.settings.field and change.name == FieldSettings().name
+            if change.name is None or is_automatic:
+                draft.text.append((*draft.table, "field"), {"name": change.name} | after)
             else:
-                add_table(camera, "field", items)
+                table = draft.place_of("field", change.name)
+                now = described(draft.settings.field[int(table[-1])], Field)
+                check_unchanged(now, change.before, after)
+                draft.text.update(table, now, after)
 
         await self._document.edit(change.camera, apply)
         return await self.describe(request)
 
     async def remove(self, request: web.Request) -> web.Response:
         removal = await body_of(request, Removal)
-
-        def apply(camera: Table) -> None:
-            place = place_of(camera, removal.kind, removal.name)
-            del camera[removal.kind][place]
-
-        await self._document.edit(removal.camera, apply)
+        await self._document.edit(
+            removal.camera, lambda draft: draft.text.remove(draft.place_of(removal.kind, removal.name))
+        )
         return await self.describe(request)
 
     async def teach_anchor(self, request: web.Request) -> web.Response:
         lesson = await body_of(request, AnchorLesson)
-        picture = self._live.held(lesson.held)
+        picture = self._frames.held(lesson.held)
         with self._document.new_model("anchor") as (path, name):
             await self._channel.run(f"{JOBS}:teach_anchor", picture, lesson.region, path)
             target = {"name": lesson.name or " ", "model": name}  # an empty name would be the file's
-            await self._document.edit(lesson.camera, lambda camera: add_table(camera, "target", target))
-        return await self.describe(request)
-
-    async def teach_digits(self, request: web.Request) -> web.Response:
-        lesson = await body_of(request, DigitsLesson)
-        picture, settings = self._live.held(lesson.held), self._channel.config.camera_named(lesson.camera)
-        field = next((field for field in settings.field if field.name == lesson.field and field.region), None)
-        if lesson.field is not None and field is None:
-            raise InputError(f"there is no field {lesson.field!r} with a region; load the page again")
-        earlier = (field and field.digits_model) or settings.digits_model
-        with self._document.new_model("digits") as (path, name):
-
-            def apply(camera: Table) -> None:
-                table = camera["field"][place_of(camera, "field", field.name)] if field else camera
-                update(table, {"digits_model": name})
-
-            await self._channel.run(
-                f"{JOBS}:teach_digits", picture, lesson.text, lesson.region, path, earlier
+            await self._document.edit(
+                lesson.camera, lambda draft: draft.text.append((*draft.table, "target"), target)
             )
-            await self._document.edit(lesson.camera, apply)
         return await self.describe(request)
 
-    def _described(self, camera: CameraSettings) -> dict[str, Any]:
-        return {
-            "name": camera.name,
-            "controls": {key: getattr(camera, key) for key in Controls.__struct_fields__},
-            "fields": [_described_field(field) for field in camera.fields],
-            "anchors": [{"name": one.name} | self._outlines[str(one.model)] for one in camera.target],
-        }
+    async def propose(self, request: web.Request) -> web.Response:
+        search = await body_of(request, Search)
+        picture, camera = self._frames.held(search.held), self._channel.config.camera_named(search.camera)
+        return web.json_response(await self._channel.run("edge.console.proposals:propose", picture, camera))
 
 
-def _described_field(field: FieldSettings) -> dict[str, Any]:
-    return {key: getattr(field, key) for key in Field.__struct_fields__} | {
-        "tolerance": field.tolerance or None
+def _described_camera(camera: CameraSettings) -> dict[str, Any]:
+    return {
+        "name": camera.name,
+        "controls": described(camera, Controls),
+        "fields": [described(field, Field) for field in camera.fields],
+        "is_automatic": not camera.field,
+        "anchors": [target.name for target in camera.target],
     }

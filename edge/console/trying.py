@@ -1,16 +1,16 @@
 """The page on which the methods are tried side by side."""
 
-import random
-from functools import cache
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from aiohttp import web
 
-from camera.labelled import load_labelled
-from edge.console.encoding import as_png_url
 from edge.errors import InputError
 from edge.service.console_client import Channel
 
-_test_set = cache(load_labelled)
+MAX_UPLOAD_BYTES = 25_000_000  # a photo from a phone is a fifth of this
+TURNS = {"0": 0, "90": 90, "180": 180, "270": 270}
+JOBS = "edge.console.judging"
 
 
 class Trying:
@@ -18,12 +18,27 @@ class Trying:
         self._channel = channel
 
     async def judge(self, request: web.Request) -> web.Response:
-        return web.json_response(await self._channel.run("edge.console.jobs:judge", await request.read()))
+        """Read an upload. It goes through a file, so that only the worker, which ends, ever holds it."""
+        _check_size(request.content_length or 0)
+        try:
+            with NamedTemporaryFile(prefix="edge-digits-") as upload:
+                async for chunk in request.content.iter_any():
+                    upload.write(chunk)
+                    _check_size(upload.tell())
+                upload.flush()
+                turn = TURNS.get(request.query.get("turn", ""))
+                return web.json_response(await self._channel.run(f"{JOBS}:judge", Path(upload.name), turn))
+        except OSError as error:
+            raise InputError(f"cannot take the upload: {error.strerror}") from None
 
     async def sample(self, request: web.Request) -> web.Response:
         folder = self._channel.config.console.mnist
         if folder is None:
             raise InputError("no folder of samples is named; start the service with --mnist FOLDER")
-        pictures, labels, _ = _test_set(folder, "t10k")
-        place = random.randrange(len(labels))
-        return web.json_response({"picture": as_png_url(pictures[place]), "label": int(labels[place])})
+        return web.json_response(await self._channel.run(f"{JOBS}:sample", folder))
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_UPLOAD_BYTES:
+        reason = f"the upload is past the limit of {MAX_UPLOAD_BYTES // 10**6} MB; scale it down"
+        raise web.HTTPRequestEntityTooLarge(MAX_UPLOAD_BYTES, size, text=reason)

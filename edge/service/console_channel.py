@@ -3,7 +3,6 @@
 import errno
 import ipaddress
 import logging
-import secrets
 import socket
 import time
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 
 from edge.errors import InputError
 from edge.service.configuration import Configuration
+from edge.service.console_token import lasting_token
 from edge.service.feed import Feed
 from edge.service.jobs import Answer, JobWorker
 from edge.service.process import Child, Poller
@@ -22,6 +22,7 @@ from edge.stream.messages import Message
 DEFAULT_PORT = 8080
 MAX_BACKLOG_BYTES = 256_000  # a console that is further behind misses messages, which are repeated anyway
 FRAME_WAIT_SECONDS = 1.0
+GOODBYE_SECONDS = 0.4  # for the pages to hear why the service ends
 
 
 class Setup(NamedTuple):
@@ -44,6 +45,10 @@ class Loan(NamedTuple):
     slot: int
     shape: tuple[int, ...]
     result: Message
+
+
+class Goodbye(NamedTuple):
+    """The last status has been sent."""
 
 
 class FrameRequest(NamedTuple):
@@ -84,8 +89,8 @@ class Console(Child):
         self._configuration, self._reload = configuration, reload
         self._feeds = {feed.settings.name: feed for feed in feeds}
         is_local = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-        self._token = None if is_local else secrets.token_urlsafe(18)
-        self._is_announced = self._wants_results = False
+        self._token = lasting_token() if configuration.config.console.require_token or not is_local else None
+        self._is_announced = self._is_ending = False
         self._life = 0  # so that an answer never reaches a console that was started later
         self._lent: dict[str, int] = {}
         self._requests: dict[str, list[FrameRequest]] = {}
@@ -104,9 +109,20 @@ class Console(Child):
         self.check(now)
 
     def forward(self, message: Message) -> None:
-        wanted = ("value/", "status/", "result/") if self._wants_results else ("value/", "status/")
-        if message["topic"].startswith(wanted) and self.backlog_bytes < MAX_BACKLOG_BYTES:
+        if self.backlog_bytes > MAX_BACKLOG_BYTES:
+            return
+        if message["topic"].startswith("value/"):
             self.send(message)
+        elif message["topic"].startswith("status/"):
+            self.send(message | {"has_ended": self._feeds[message["camera"]].is_finished})
+
+    def ask_to_stop(self) -> None:
+        self._is_ending = True
+
+    def stop(self, grace_seconds: float = 0) -> None:
+        if self._is_ending:
+            self.send(Goodbye())
+        super().stop(GOODBYE_SECONDS if self._is_ending else grace_seconds)
 
     def lend_frames(self) -> None:
         """Answer the requests that a frame is there for. One loan a camera, so a stall holds one slot."""
@@ -125,8 +141,6 @@ class Console(Child):
         match message:
             case Ready():
                 self._announce()
-            case ("results", wanted):
-                self._wants_results = wanted
             case ("frame", ticket, camera, after):
                 request = FrameRequest(ticket, after, time.monotonic() + FRAME_WAIT_SECONDS)
                 self._requests.setdefault(camera, []).append(request)
@@ -143,7 +157,7 @@ class Console(Child):
     def on_death(self, cause: str) -> None:
         for camera, slot in self._lent.items():
             self._feeds[camera].capture.release(slot)
-        self._lent, self._requests, self._wants_results = {}, {}, False
+        self._lent, self._requests = {}, {}
         self._life += 1
 
     def _answerer(self, ticket: int) -> Answer:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 import socket
 from collections.abc import Callable
 from itertools import count
@@ -13,7 +14,7 @@ import numpy as np
 
 from camera.slots import Slots
 from edge.errors import InputError
-from edge.service.console_channel import Loan, Reply, Setup
+from edge.service.console_channel import FRAME_WAIT_SECONDS, Goodbye, Loan, Reply, Setup
 from edge.service.link import Link
 from edge.service.protocol import Done, Failed, Ready
 from edge.settings import Config
@@ -45,6 +46,8 @@ class Channel:
         self.config_path: Path | None = setup.config_path
         self.config_text: str = setup.config_text  # the TOML that is in force
         self.on_message: Callable[[Message], None] = lambda message: None  # each value and status
+        self.revision = secrets.token_hex(4)  # another one whenever the configuration in force changes
+        self.ending = asyncio.Event()
         self._link, self._slots, self._tickets = link, Slots(), count()
         self._asked: dict[int, asyncio.Future[Any]] = {}
         loop = asyncio.get_running_loop()
@@ -55,10 +58,6 @@ class Channel:
         """Say that the page is being served, which prints its address."""
         self._link.send(Ready())
 
-    def want_results(self, wanted: bool) -> None:
-        """Have `on_message` get every result too."""
-        self._link.send(("results", wanted))
-
     async def frame(self, camera: str, after: int | None = None) -> tuple[np.ndarray, Message] | None:
         """Return a copy of the last frame read, with its own result.
 
@@ -66,17 +65,22 @@ class Channel:
         within a second.
         """
         self.config.camera_named(camera or "/")
-        return await self._ask("frame", camera, after)
+        try:
+            return await asyncio.wait_for(self._ask("frame", camera, after), 5 * FRAME_WAIT_SECONDS)
+        except TimeoutError:  # the supervisor hangs
+            return None
 
     async def reload(self, text: str) -> Config:
         """Put TOML text in force, once its models have loaded. It does not write the file."""
-        self.config = await self._ask("reload", text)
-        self.config_text = text
+        self._adopt(await self._ask("reload", text), text)
         return self.config
 
     async def run(self, entry: str, *arguments: Any) -> Any:
         """Return what "module:function" gives in the worker for jobs. Everything must pickle."""
         return await self._ask("job", entry, arguments)
+
+    def _adopt(self, config: Config, text: str) -> None:
+        self.config, self.config_text, self.revision = config, text, secrets.token_hex(4)
 
     async def _ask(self, verb: str, *arguments: Any) -> Any:
         ticket = next(self._tickets)
@@ -97,7 +101,9 @@ class Channel:
                 case Reply(ticket, reply):
                     self._answer(self._asked.pop(ticket), reply)
                 case (Config() as config, text):  # the file was loaded again
-                    self.config, self.config_text = config, text
+                    self._adopt(config, text)
+                case Goodbye():
+                    asyncio.get_running_loop().call_soon(self.ending.set)
                 case _:
                     asyncio.get_running_loop().call_soon(self.on_message, message)
 

@@ -13,7 +13,7 @@ Answer = Callable[[Done | Failed], None]
 
 MAX_WAITING = 16
 JOB_SECONDS = 600.0  # a Pi may have to compile the teaching kernels first
-IDLE_SECONDS = 300.0  # then the worker's memory is given back
+IDLE_SECONDS = 4.0  # enough for the next stroke or the reload after a lesson; then its memory is given back
 
 
 class JobWorker(Child):

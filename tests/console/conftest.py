@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.running import PATIENCE_SECONDS
+from benchmarks.troubled_display import device
+from tests.console.bench import Bench
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
@@ -20,8 +22,23 @@ def browser():
 @pytest.fixture
 def page(browser):
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    with browser.new_context(viewport={"width": 1200, "height": 800}) as context:
-        page, errors = context.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
+    with browser.new_context(viewport={"width": 1200, "height": 800}, has_touch=True) as context:
+        errors = []
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.on("dialog", lambda dialog: dialog.accept())
+        yield context.new_page()
         assert not errors
+
+
+@pytest.fixture(scope="module")
+def running_bench(tmp_path_factory):
+    with Bench(tmp_path_factory.mktemp("bench")) as bench:
+        yield bench
+
+
+@pytest.fixture
+def bench(running_bench):
+    running_bench.show(device("123.4"))
+    running_bench.load()
+    return running_bench

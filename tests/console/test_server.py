@@ -1,21 +1,22 @@
 """The console's requests, without a browser."""
 
-import asyncio
+import ctypes
 import json
+import os
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import cv2
 import numpy as np
 import pytest
-from aiohttp import CookieJar, web
-from aiohttp.test_utils import TestClient, TestServer
 
 from benchmarks.running import wait_for
 from camera.demo import DemoScene
-from edge.console.guard import MAX_UPLOAD_BYTES, guard
 from edge.console.hints import hints_for
+from edge.console.trying import MAX_UPLOAD_BYTES
+from tests.camera import fake_rpicam
 from tests.camera.ip_camera import IpCamera
 from tests.service.watching import serve, until
 
@@ -40,12 +41,14 @@ field = [{ name = "inline", region = [5, 5, 9, 9] }]
 preview = false
 """
 NEW = {"name": "new", "region": [0, 0, 9, 9]}
+CONSOLE = "edge.console.server:main"
+PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     (config := tmp_path_factory.mktemp("console") / "c.toml").write_text(CONFIG)
-    with serve("--config", config, "--web", "127.0.0.1:0", console="edge.console.server:main") as service:
+    with serve("--config", config, "--web", "127.0.0.1:0", console=CONSOLE) as service:
         service.config = config
         yield service
 
@@ -54,6 +57,10 @@ def running(tmp_path_factory):
 def service(running):
     running.config.write_text(CONFIG)
     return running
+
+
+def to(after, **more):
+    return {"before": {}, "after": after} | more
 
 
 def ask(service, path, body=None, **headers):
@@ -66,13 +73,13 @@ def ask(service, path, body=None, **headers):
 @pytest.mark.parametrize("camera", ["a", "b"])
 def test_saving_keeps_comments_other_keys_and_edits_by_hand(service, camera):
     service.config.write_text(by_hand := CONFIG.replace("0.3", "0.4  # by hand"))
-    changes = {
-        "field": {"field": NEW},
-        "camera": {"controls": {"gain": 2}},
-        "field ": {"field": {"name": "renamed", "region": [0, 0, 9, 9], "min": 0}, "replaces": "new"},
-    }
-    for path, change in changes.items():
-        assert ask(service, f"/api/{path.strip()}", {"camera": camera} | change)[0] == 200
+    renaming = {"name": "renamed", "min": 0}
+    for path, change in [
+        ("field", to(NEW)),
+        ("camera", to({"gain": 2})),
+        ("field", to(renaming, name="new")),
+    ]:
+        assert ask(service, f"/api/{path}", {"camera": camera} | change)[0] == 200
     expected = tomllib.loads(by_hand)
     table = expected["camera"][camera == "b"]
     table["gain"] = 2
@@ -86,14 +93,16 @@ def test_saving_keeps_comments_other_keys_and_edits_by_hand(service, camera):
 @pytest.mark.parametrize(
     ("path", "change", "reason"),
     [
-        ("camera", {"controls": {"source": "/dev/video1"}}, "source"),
-        ("camera", {"controls": {"light_on": "reboot"}}, "light_on"),
-        ("camera", {"controls": {"exposure": -1}}, "exposure"),
-        ("field", {"field": NEW | {"digits_model": "other.npz"}}, "digits_model"),
-        ("field", {"field": NEW | {"name": "../up"}}, "cannot be a name"),
-        ("field", {"field": NEW | {"name": "weight"}}, "2 fields are named"),
-        ("field", {"field": NEW | {"anchor": "none"}}, "is no target"),
-        ("remove", {"kind": "target", "name": "none"}, "no target"),
+        ("camera", to({"source": "/dev/video1"}), "source"),
+        ("camera", to({"light_on": "reboot"}), "light_on"),
+        ("camera", to({"exposure": -1}), "exposure"),
+        ("field", to(NEW | {"digits_model": "other.npz"}), "digits_model"),
+        ("field", to(NEW | {"units": {"kg": "other.npz"}}), "units"),
+        ("field", to(NEW | {"name": "../up"}), "cannot be a name"),
+        ("field", to(NEW | {"name": "weight"}), "2 fields are named"),
+        ("field", to(NEW | {"anchor": "none"}), "is no target"),
+        ("field", to({"min": 1}, name="gone"), "renamed or removed"),
+        ("remove", {"kind": "target", "name": "none"}, "renamed or removed"),
         ("anchor", {"held": "gone", "region": [0, 0, 9, 9], "name": "x"}, "no longer held"),
     ],
 )
@@ -104,7 +113,7 @@ def test_a_bad_change_is_refused_with_its_reason(service, path, change, reason):
 
 def test_a_name_cannot_add_keys_to_the_file(service):
     unit = '"\nlight_on = "reboot'
-    assert ask(service, "/api/field", {"camera": "a", "field": NEW | {"unit": unit}})[0] == 200
+    assert ask(service, "/api/field", {"camera": "a"} | to(NEW | {"unit": unit}))[0] == 200
     assert tomllib.loads(service.config.read_text())["camera"][0]["field"][1] == NEW | {"unit": unit}
 
 
@@ -118,8 +127,8 @@ def test_a_name_cannot_add_keys_to_the_file(service):
     ],
 )
 def test_a_foreign_host_or_origin_is_refused(service, headers):
-    assert wait_for(lambda: ask(service, "/api/live?camera=a")[1]["frame"])
-    assert ask(service, "/api/live?camera=a", **headers)[0] == 403
+    for path in ("/api/frame?camera=a", "/api/values"):
+        assert (ask(service, path)[0], ask(service, path, **headers)[0]) == (200, 403)
 
 
 def test_an_upload_past_the_limit_is_refused_before_it_is_read(service):
@@ -128,32 +137,57 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_read(service):
 
 
 def test_a_file_that_was_not_loaded_is_not_overwritten_and_no_password_is_shown(tmp_path):
-    (tmp_path / "edge-digits.toml").write_text("# precious")
+    (tmp_path / "edge-digits.toml").write_text(precious := '[[camera]]\nsource = "demo"\n')
     with IpCamera("hunter2") as camera:
         source = f"http://admin:hunter2@127.0.0.1:{camera.port}/a"
         root = __file__.rpartition("/tests/")[0]
         with serve(source, "--web", "127.0.0.1:0", folder=tmp_path, PYTHONPATH=root) as service:
-            heard = [ask(service, "/api/field", {"camera": "cam0", "field": NEW})]
+            heard = [ask(service, "/api/field", {"camera": "cam0"} | to(NEW))]
             camera.state = "down"
             until(service.messages(), "status/", state="camera_lost")
-            heard.append(ask(service, "/api/live?camera=cam0"))
-    assert (heard[0][1]["file"], heard[1][1]["status"]["state"]) == ("edge-digits-2.toml", "camera_lost")
+            heard.append(ask(service, "/api/values"))
+    assert (heard[0][1]["file"], heard[1][1]["cam0"]["new"]["state"]) == ("edge-digits-2.toml", "lost")
     assert "hunter2" not in f"{heard} {(tmp_path / 'edge-digits-2.toml').read_text()}"
-    assert (tmp_path / "edge-digits.toml").read_text() == "# precious"
+    assert (tmp_path / "edge-digits.toml").read_text() == precious
 
 
-def test_with_a_token_nothing_is_given_without_it():
-    async def page(request):
-        return web.Response()
+def test_a_read_only_folder_is_refused_and_nothing_changes(tmp_path):
+    def start():
+        if os.geteuid() == 0:  # root writes anywhere, unless the thread that starts it gives that up
+            assert ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0) == 0
+        return serve("--config", config, "--web", "127.0.0.1:0", console=CONSOLE)
 
-    async def statuses():
-        app = web.Application(middlewares=[guard("s3cret")])
-        app.add_routes([web.get("/", page), web.get("/api/live", page)])
-        async with TestClient(TestServer(app, host="127.0.0.1"), cookie_jar=CookieJar(unsafe=True)) as client:
-            paths = "/", "/api/live", "/?token=wr%C3%B6ng", "/?token=s3cret", "/api/live"
-            return [(await client.get(path)).status for path in paths]
+    (config := tmp_path / "c.toml").write_text(CONFIG)
+    tmp_path.chmod(0o555)
+    with ThreadPoolExecutor(1) as thread, thread.submit(start).result() as service:
+        before = ask(service, "/api/setup")
+        held = wait_for(lambda: ask(service, "/api/hold", {"camera": "a"})[1])["held"]
+        for path, change in {"field": to(NEW), "anchor": {"held": held} | NEW}.items():
+            status, answer = ask(service, f"/api/{path}", {"camera": "a"} | change)
+            assert (status, f"{tmp_path} is read-only" in answer["error"]) == (400, True)
+        assert (ask(service, "/api/setup"), list(tmp_path.iterdir())) == (before, [config])
+        tmp_path.chmod(0o755)
+        assert ask(service, "/api/field", {"camera": "a"} | to(NEW))[0] == 200
 
-    assert asyncio.run(statuses()) == [403, 403, 403, 200, 200]
+
+def test_exposure_gain_and_focus_reach_the_camera_one_by_one(tmp_path, monkeypatch):
+    def flags():
+        start = json.loads((tmp_path / "starts").read_text().splitlines()[-1])
+        return start["shutter"], start["gain"], start["lens_position"]
+
+    fake_rpicam.install(tmp_path, monkeypatch)
+    (config := tmp_path / "c.toml").write_text('[[camera]]\nsource = "picam"\nfps = 10\n')
+    steps = [
+        ({"gain": 2}, (None, 2, None)),
+        ({"focus": 4.5}, (None, 2, 4.5)),
+        ({"exposure": 20, "gain": None}, (20_000, None, 4.5)),
+    ]
+    with serve("--config", config, "--web", "127.0.0.1:0", console=CONSOLE) as service:
+        until(service.messages(), "result/")
+        for change, expected in steps:
+            assert ask(service, "/api/camera", {"camera": "cam0"} | to(change))[0] == 200
+            wait_for(lambda: flags() == expected)  # noqa: B023
+    assert config.read_text().endswith("fps = 10\nfocus = 4.5\nexposure = 20\n")
 
 
 @pytest.mark.parametrize(
@@ -163,10 +197,12 @@ def test_with_a_token_nothing_is_given_without_it():
         (lambda picture: picture // 5, 60, "dark"),
         (lambda picture: cv2.GaussianBlur(picture, None, 4), 60, "blurred"),
         (lambda picture: cv2.circle(picture, (320, 150), 60, (255, 255, 255), -1), 60, "glare"),
+        (lambda picture: cv2.add(picture, (160,) * 3), 60, "overexposed"),
         (lambda picture: picture, 12, "small"),
         (lambda picture: np.full((3, 3), 128, np.uint8), 60, None),
     ],
 )
 def test_hints_name_what_is_wrong(spoil, height, hint):
-    hints = hints_for(spoil(DemoScene().picture(0)), [((0, 0), (40, 0), (40, height), (0, height))])
+    reading = {"quad": ((0, 0), (40, 0), (40, height), (0, height)), "confidence": 1}
+    hints = hints_for(spoil(DemoScene().picture(0)), [reading])
     assert [hint in one for one in hints] == [True] if hint else not hints

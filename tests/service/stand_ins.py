@@ -72,7 +72,6 @@ async def console(channel):
 
     async def stall():
         waiting = asyncio.create_task(channel.frame("cam0"))
-        channel.want_results(True)
         await asyncio.sleep(0)
         time.sleep(600)
         await waiting

@@ -34,21 +34,28 @@ function between(from, to) {
   return (point) => applied(forth, applied(back, point));
 }
 
-export const toFrame = (anchor, match) => between(corners(anchor.region), match.quad);
+const same = (point) => point;
+export const middleOf = (quad) => [0, 1].map((axis) => (quad[0][axis] + quad[2][axis]) / 2);
+export const distance = ([x, y], [otherX, otherY]) => Math.hypot(x - otherX, y - otherY);
+export const contains = ([x, y, width, height], [px, py]) => px >= x && px <= x + width && py >= y && py <= y + height;
 
-/** Returns a region of the frame as it lies in the anchor's own picture: same middle, same size. */
-export function asTaught([x, y, width, height], anchor, match) {
-  const middle = between(match.quad, corners(anchor.region))([x + width / 2, y + height / 2]);
-  const isOnItsSide = Math.abs(Math.sin((match.angle * Math.PI) / 180)) > Math.SQRT1_2;
-  const [across, down] = (isOnItsSide ? [height, width] : [width, height]).map((side) => side / match.scale);
-  return [middle[0] - across / 2, middle[1] - down / 2, across, down].map(Math.round);
+/** A space holds regions. `forth` takes its points to the frame, and `back` takes the frame's to it. */
+export const FRAME = { forth: same, back: same };
+export const quadOf = (region, space) => corners(region).map(space.forth);
+
+/** Returns a space for each place where an anchor is found. */
+export function spacesOf(anchorName, outlines, result) {
+  if (!anchorName) return [FRAME];
+  const outline = outlines.find(({ name }) => name === anchorName);
+  const matches = outline ? result.matches.filter(({ name }) => name === anchorName) : [];
+  return matches.map(({ quad }) => ({ forth: between(corners(outline.region), quad), back: between(quad, corners(outline.region)), middle: middleOf(quad) }));
 }
 
-/** Returns the quads in which a field is read in this frame. */
-export function placesOf(field, camera, result) {
-  if (!field.region) return [];
-  if (!field.anchor) return [corners(field.region)];
-  const anchor = camera.anchors.find(({ name }) => name === field.anchor);
-  const matches = result.matches.filter(({ name }) => name === field.anchor);
-  return matches.map((match) => corners(field.region).map(toFrame(anchor, match)));
+/** Returns a region of one space in another, with the same middle and size in the frame. */
+export function carried(region, from, to) {
+  const quad = quadOf(region, from).map(to.back);
+  const [[x, y], sides] = [middleOf(quad), [distance(quad[0], quad[1]), distance(quad[0], quad[3])]];
+  const isOnItsSide = Math.abs(quad[1][1] - quad[0][1]) > Math.abs(quad[1][0] - quad[0][0]);
+  const [across, down] = isOnItsSide ? sides.reverse() : sides;
+  return [x + 0.5 - across / 2, y + 0.5 - down / 2, across, down].map(Math.round);
 }

@@ -1,87 +1,59 @@
-// The picture, the values and the camera's state.
+// The picture, and the camera's state.
 
-import { drawFrame, drawPast } from "./overlay.js";
-import { ask, byId, decoded, element } from "./page.js";
+import { drawFrame } from "./drawing.js";
+import { askQuickly, byId, decoded, element, sleep } from "./page.js";
+import { sentence } from "./words.js";
 
 const FRAME_MS = 80; // more pictures than this would only take a Pi's time
-const RETRY_MS = 1000;
+const TROUBLES = {
+  silent: "The service does not answer, so these values are old. Trying again…",
+  refused: "The service no longer takes this page's token. Load the page again.",
+  stopped: "The service has stopped, so these values are old.",
+  ended: "The video has ended. These were its last values.",
+};
 
-/** What is on show. `held` is a frame that stands still while something is taught from it. */
-export const shown = { camera: null, frame: null, held: null, marked: null };
+/** What is on show. While a form is open, `held` is a frame that stands still, and `marks` its boxes. */
+export const shown = { camera: null, outlines: [], frame: null, held: null, marks: null, isCut: true };
+
+export const isInSight = () => Boolean(shown.camera) && !shown.isCut && !document.hidden && document.body.dataset.tab !== "try";
+export const withPicture = async (frame) => frame && { ...frame, picture: await decoded(frame.picture) };
 
 export function redraw() {
-  const frame = shown.held ?? shown.frame;
-  if (frame) drawFrame(byId("view"), frame, shown.camera, shown.marked);
+  const [view, frame] = [byId("view"), shown.held ?? shown.frame];
+  if (frame) drawFrame(view, frame, shown);
+  else view.width += 0; // this clears it
+  const hints = frame?.hints ?? [];
+  if (hints.join("") !== byId("hints").textContent) byId("hints").replaceChildren(...hints.map((hint) => element("li", {}, hint)));
 }
-
-export const withPicture = async (frame) => ({ ...frame, picture: await decoded(frame.picture) });
 
 /** Asks for one frame after another, while the picture is in sight. */
-export async function watch(onReturn) {
-  let isAway = false;
+export async function watchFrames(onFrame) {
   for (;;) {
-    const pause = new Promise((resolve) => setTimeout(resolve, isAway ? RETRY_MS : FRAME_MS));
-    try {
-      if (isAway || !shown.camera) await onReturn();
-      if (!document.hidden && document.body.dataset.tab !== "try") await look();
-      isAway = false;
-    } catch {
-      isAway = true;
-      showStatus({ state: "lost", error: "The service does not answer." });
-      byId("fields").querySelectorAll(".card").forEach((card) => showValue(card, { state: "lost", past: [] }));
-    }
-    await pause;
+    await Promise.all([sleep(FRAME_MS), isInSight() && !shown.held && look(onFrame).catch(() => sleep(1000))]);
   }
 }
 
-async function look() {
-  const camera = shown.camera.name;
-  const query = new URLSearchParams({ camera, after: shown.frame?.result.frame ?? "" });
-  const { status, fields, frame } = await ask(`live?${query}`);
-  const pictured = frame && (await withPicture(frame));
-  if (camera !== shown.camera.name) return;
-  if (pictured) {
-    shown.frame = pictured;
-    byId("hints").replaceChildren(...frame.hints.map((hint) => element("li", {}, hint)));
-    redraw();
-  }
-  showStatus(status ?? { state: "starting" });
-  for (const card of byId("fields").children) {
-    const value = fields.find(({ field }) => field === card.dataset.field);
-    if (value) showValue(card, value);
-  }
+async function look(onFrame) {
+  const { camera } = shown;
+  const frame = await withPicture(await askQuickly("frame", { camera: camera.name, after: shown.frame?.result.frame ?? "" }));
+  if (!frame || camera.name !== shown.camera.name) return;
+  shown.frame = frame;
+  redraw();
+  onFrame();
 }
 
-function showBadge(badge, state) {
+export function showBadge(badge, state) {
   badge.textContent = state.replace("_", " ");
   badge.dataset.state = state;
 }
 
-function showStatus({ state, fps, latency_ms: latency, error }) {
-  const isRunning = state === "running";
-  showBadge(byId("state"), state);
-  byId("fps").textContent = isRunning ? `${fps.toFixed(1)} frames a second` : "";
-  byId("latency").textContent = isRunning && latency !== null ? `${latency.toFixed(1)} ms latency` : "";
-  byId("trouble").textContent = error ?? "";
-  byId("view").classList.toggle("stale", state.includes("lost"));
-}
-
-export function fieldCard(name, ...buttons) {
-  const card = element(
-    "div",
-    { className: "card" },
-    element("div", { className: "row" }, element("h2", {}, name), ...buttons, element("span", { className: "badge" }, "…")),
-    element("p", { className: "value" }, "–"),
-    element("canvas", { className: "plot" }),
-    element("p", { className: "reason" }),
-  );
-  card.dataset.field = name;
-  return card;
-}
-
-function showValue(card, { state, text, unit, reason, past }) {
-  showBadge(card.querySelector(".badge"), state);
-  card.querySelector(".value").replaceChildren(text ?? "–", element("small", {}, unit ?? ""));
-  card.querySelector(".reason").textContent = reason ?? "";
-  drawPast(card.querySelector(".plot"), past);
+export function showStatus({ state, fps, latency_ms: latency, error }) {
+  shown.isCut = state in TROUBLES;
+  if (shown.isCut && shown.frame) shown.frame.result.frame = null; // after a restart the numbers begin anew
+  showBadge(byId("state"), ["silent", "refused"].includes(state) ? "lost" : state);
+  const pace = [fps && `${fps.toFixed(1)} frames a second`, latency && `${latency.toFixed(1)} ms latency`];
+  byId("pace").textContent = state === "running" ? pace.filter(Boolean).join(" · ") : "";
+  const trouble = TROUBLES[state] ?? (error ? sentence(error) : "");
+  if (trouble !== byId("alarm").textContent) byId("alarm").textContent = trouble;
+  byId("view").classList.toggle("stale", shown.isCut || state === "camera_lost");
 }

@@ -1,0 +1,65 @@
+"""A camera's pictures. The page asks for each, so none is encoded while nobody looks."""
+
+import asyncio
+import secrets
+from typing import Any
+
+import numpy as np
+from aiohttp import web
+
+from edge.console.encoding import as_jpeg_url
+from edge.console.forms import Strict
+from edge.console.guard import body_of
+from edge.console.hints import hints_for
+from edge.errors import InputError
+from edge.service.console_client import Channel
+from edge.stream.messages import Message
+
+MOST_HELD, HOLD_SECONDS = 4, 3600.0  # for pages that are closed with a form open
+
+
+class Hold(Strict):
+    camera: str
+
+
+class Release(Strict):
+    held: str
+
+
+class Frames:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._held: dict[str, np.ndarray] = {}
+
+    async def look(self, request: web.Request) -> web.Response:
+        """Answer with the frame after the one named, or with null if none comes in a second."""
+        camera, after = request.query.get("camera", ""), request.query.get("after", "")
+        frame = await self._channel.frame(camera, int(after) if after.isdecimal() else None)
+        return web.json_response(frame and self._shown(*frame))
+
+    async def hold(self, request: web.Request) -> web.Response:
+        """Keep the latest frame, so that what is taught is the very picture that the user marks."""
+        frame = await self._channel.frame((await body_of(request, Hold)).camera)
+        if frame is None:
+            return web.json_response(None)
+        self._held[name := secrets.token_hex(8)] = frame[0]
+        asyncio.get_running_loop().call_later(HOLD_SECONDS, self._held.pop, name, None)
+        if len(self._held) > MOST_HELD:
+            del self._held[next(iter(self._held))]
+        return web.json_response(self._shown(*frame) | {"held": name})
+
+    async def release(self, request: web.Request) -> web.Response:
+        self._held.pop((await body_of(request, Release)).held, None)
+        return web.json_response(None)
+
+    def held(self, name: str) -> np.ndarray:
+        if name not in self._held:
+            raise InputError("that picture is no longer held; take a new picture")
+        return self._held[name]
+
+    def _shown(self, picture: np.ndarray, result: Message) -> dict[str, Any]:
+        fields = self._channel.config.camera_named(result["camera"]).fields
+        read = {reading.get("field") for reading in result["readings"]}
+        unread = [one.region for one in fields if one.region and not one.anchor and one.name not in read]
+        hints = hints_for(picture, result["readings"], unread)
+        return {"picture": as_jpeg_url(picture), "result": result, "hints": hints}

@@ -1,0 +1,59 @@
+// Putting a field right: a lesson from the picture, or a counter's last good value.
+
+import { drawCrop } from "./drawing.js";
+import { fill, heldName, onSubmit, open, post } from "./forms.js";
+import { distance, quadOf, regionAround, spacesOf } from "./geometry.js";
+import { shown } from "./live.js";
+import { byId } from "./page.js";
+
+const [form, resetForm] = ["lesson-form", "reset-form"].map(byId);
+const crop = form.querySelector(".crop");
+const MARGIN = 0.25; // of the digits' height, around a number that has no field's box
+let field;
+
+function markedQuad() {
+  const { active, space } = shown.marks;
+  return active.region && space && quadOf(active.region, space);
+}
+
+function showCrop() {
+  crop.hidden = !markedQuad();
+  if (!crop.hidden) drawCrop(crop, shown.held, markedQuad());
+}
+
+function aroundLargest(readings) {
+  const height = ({ quad }) => distance(quad[0], quad[3]);
+  const [largest] = readings.toSorted((a, b) => height(b) - height(a));
+  return largest && regionAround(largest.quad).map((side, place) => Math.round(side + (place < 2 ? -1 : 2) * MARGIN * height(largest)));
+}
+
+export function teach(chosen) {
+  field = chosen;
+  form.querySelector("h2").textContent = `Teach ${field.name}`;
+  fill(form, {});
+  crop.hidden = byId("insist").hidden = true;
+  const box = { region: field.region };
+  open(form, { boxes: [box], active: box, hides: field.name, space: null, onChange: showCrop }, () => {
+    [shown.marks.space] = spacesOf(field.anchor, shown.outlines, shown.held.result);
+    box.region ??= aroundLargest(shown.held.result.readings);
+    showCrop();
+  });
+}
+
+onSubmit(form, async ({ text }) => {
+  const [held, quad] = [heldName(), markedQuad()];
+  if (!quad) throw new Error(shown.marks.space ? "drag a box around the number first" : `the anchor “${field.anchor}” is not in this picture`);
+  await post("lesson", { held, quad, text: text ?? "", field: field.region ? field.name : null });
+});
+
+export function reset(chosen) {
+  field = chosen;
+  resetForm.querySelector("h2").textContent = `Last good value of ${field.name}`;
+  fill(resetForm, {});
+  open(resetForm);
+}
+
+onSubmit(resetForm, async ({ value }) => {
+  await post("reset", { field: field.name, value });
+  return value ? `The last good value is now ${value}.` : "The next reading will be trusted.";
+});
