@@ -16,6 +16,9 @@ test: .venv/.dev
 test-camera: .venv/.dev
 	tests/vivid/run
 
+test-home-assistant: .venv/.dev .venv-home-assistant/.ready
+	.venv-home-assistant/bin/python -m pytest -c tests/home_assistant/pytest.ini tests/home_assistant/checks.py
+
 lint: .venv/.dev
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
@@ -48,3 +51,9 @@ $(PIP):
 .venv/.%: pyproject.toml constraints.txt | $(PIP)
 	$(INSTALL) ".[console,plot,$*]"
 	touch $@ .venv/.run
+
+# Home Assistant pins its own versions of many libraries.
+.venv-home-assistant/.ready: tests/home_assistant/requirements.txt | $(PIP)
+	.venv/bin/python -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	touch $@

@@ -1,4 +1,4 @@
-"""`bridge mqtt`: forwards values to a broker, with Home Assistant's discovery."""
+"""`bridge mqtt`: forwards values and events to a broker, with Home Assistant's discovery."""
 
 import argparse
 import logging
@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PREFIX",
         help="Home Assistant's (default: %(default)s)",
     )
+    parser.add_argument("--name", help="of this machine in topics and sensors (default: its host name)")
     parser.add_argument("--password", help=argparse.SUPPRESS)  # to refuse it without repeating it
 
 
@@ -45,22 +46,23 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("other users can see a command line; put the password in MQTT_PASSWORD")
     if find_spec("paho") is None:
         raise InputError('the bridge needs paho-mqtt; install the extra with pip install ".[mqtt]"')
-    from edge.stream.mqtt_bridge import Bridge
+    from edge.stream.mqtt_bridge import TOPICS, Bridge
 
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: signals.append(number))
     unheard, patience = set(map(full_endpoint, args.endpoints)), time.monotonic() + SILENCE_SECONDS
     with (
-        open_subscription(args, ["value/"]) as subscription,
-        closing(Bridge(args.url, args.endpoints, args.prefix, args.discovery_prefix, args.ca_file)) as bridge,
+        open_subscription(args, TOPICS) as subscription,
+        closing(
+            Bridge(args.url, args.endpoints, args.prefix, args.discovery_prefix, args.ca_file, args.name)
+        ) as bridge,
     ):
         while not signals:
-            if bridge.broker.failure:
-                raise bridge.broker.failure
-            if value := subscription.receive(LOOK_UP_EVERY):
-                bridge.forward(value)
-                unheard.discard(value["endpoint"])
+            if message := subscription.receive(LOOK_UP_EVERY):
+                bridge.forward(message)
+                unheard.discard(message["endpoint"])
+            bridge.tick()
             if unheard and time.monotonic() > patience:
                 logging.warning("nothing heard yet; %s", advice(sorted(unheard)))
                 unheard.clear()

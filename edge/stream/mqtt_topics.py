@@ -1,54 +1,31 @@
-"""The retained MQTT topics of a field, with its Home Assistant discovery."""
+"""The MQTT topics of fields and targets, and how Home Assistant discovers them."""
 
-import hashlib
 import json
-import re
-import socket
 from dataclasses import dataclass
-from urllib.parse import quote
+from decimal import Decimal
+from typing import Any, NamedTuple
 
-from edge.stream.messages import DEFAULT_PORT, Message
+from edge.stream.messages import Message
+from edge.stream.mqtt_classes import traits_of
+from edge.stream.mqtt_names import as_identifier, as_level
+
+Config = dict[str, Any]  # an entity's discovery message
 
 ONLINE, OFFLINE = "online", "offline"
 NO_VALUE = "None"  # Home Assistant shows this payload as unknown; it would ignore an empty one
-
-# Units as Home Assistant spells them, for each device class that a unit alone makes certain.
-UNITS_OF = {
-    "temperature": ("°C", "°F", "K"),
-    "weight": ("mg", "g", "kg", "oz", "lb"),
-    "voltage": ("mV", "V", "kV"),
-    "current": ("mA", "A"),
-    "power": ("mW", "W", "kW", "MW"),
-    "energy": ("Wh", "kWh", "MWh"),
-    "frequency": ("Hz", "kHz", "MHz"),
-    "pressure": ("Pa", "hPa", "kPa", "mbar", "bar", "psi", "mmHg"),
-}
-WATER_UNITS = ("L", "m³", "ft³", "gal")  # of a counter; a gas meter names its `device_class`
-SPELLINGS = {"m3": "m³", "ft3": "ft³", "l": "L"}
-TOTALS = ("energy", "gas", "water", "volume", "monetary")  # Home Assistant refuses `measurement` for these
+PRECISION = "suggested_display_precision"
+EXPIRY_SECONDS = 60  # for when the bridge hangs, or it and the broker die together and no will is sent
+RATE_DECIMALS = 3
+EVENT_TYPE = "passed"
+ATTRIBUTES = ("state", "text", "unit", "reason")
+UNHEARD = {"state": "lost", "reason": "the bridge does not hear it"}
 
 
-def host_of(endpoint: str) -> str:
-    """Return the name of the service at an endpoint, which differs between all Pis on one broker."""
-    kind, _, address = endpoint.partition("://")
-    host, _, port = address.rpartition(":") if kind == "tcp" else ("localhost", "", _digest(address))
-    if host in ("localhost", "[::1]", "0.0.0.0") or host.startswith("127."):
-        host = socket.gethostname()
-    return host if port == str(DEFAULT_PORT) else f"{host}-{port}"
-
-
-def as_level(name: str) -> str:
-    """Return a name as one level of a topic, in which it cannot act as a wildcard."""
-    return re.sub(r"[^\w .-]", lambda found: quote(found[0], safe=""), name)
-
-
-def as_identifier(*names: str) -> str:
-    """Return an ID of the few characters that discovery allows. The digest keeps similar names apart."""
-    return f"{re.sub(r'[^a-zA-Z0-9]+', '_', '_'.join(names))[:80]}_{_digest('/'.join(names))}"
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+class Sensor(NamedTuple):
+    config_topic: str
+    config: Config
+    traits: Config  # the unit, classes and precision, as far as this one value shows them; none for a text
+    state: str
 
 
 @dataclass(frozen=True)
@@ -57,22 +34,58 @@ class Layout:
     discovery_prefix: str
     bridge_topic: str  # the bridge's own availability
 
-    def field_topic(self, host: str, camera: str, field: str) -> str:
-        return "/".join((self.prefix, *map(as_level, (host, camera, field))))
+    def topic(self, *names: str) -> str:
+        return "/".join((self.prefix, *map(as_level, names)))
 
-    def discovery_topic(self, host: str, value: Message) -> str:
-        name = as_identifier(host, value["camera"], value["field"])
-        return f"{self.discovery_prefix}/sensor/edge-digits/{name}/config"
+    @property
+    def config_filter(self) -> str:
+        return f"{self.discovery_prefix}/+/edge-digits/+/config"
 
-    def discovery(self, host: str, value: Message) -> str:
-        camera, field = value["camera"], value["field"]
-        topic = self.field_topic(host, camera, field)
-        sensor = {
-            "name": field,
-            "unique_id": f"edge-digits_{as_identifier(host, camera, field)}",
-            "state_topic": f"{topic}/state",
-            "json_attributes_topic": f"{topic}/attributes",
-            "availability": [{"topic": self.bridge_topic}, {"topic": f"{topic}/availability"}],
+    def sensors(self, host: str, value: Message) -> list[Sensor]:
+        """Return a field's sensor, and for a counter two more: its rate, and what the meter shows."""
+        names = host, value["camera"], value["field"]
+
+        def sensor(role: str, leaf: str, traits: Config, number: object, **more: str) -> Sensor:
+            more["state_topic"] = self.topic(*names, leaf)
+            topic, config = self._entity("sensor", names, role, self.topic(*names, "availability"))
+            state = str(number) if value["state"] == "ok" and number is not None else NO_VALUE
+            return Sensor(topic, config | more | {"expire_after": EXPIRY_SECONDS}, traits, state)
+
+        attributes = {"json_attributes_topic": self.topic(*names, "attributes")}
+        if value["state"] == "ok" and value["value"] is None:  # such as a clock's 12:30
+            return [sensor("", "state", {}, value["text"], **attributes)]
+        unit, device_class, state_class = value["unit"], value.get("device_class"), value.get("state_class")
+        precision = {PRECISION: _decimals(value)} if value["state"] == "ok" else {}
+        if "total" in value and state_class != "measurement":
+            # `total_increasing` takes a correction for a new meter. `total` subtracts it.
+            traits = traits_of(unit, device_class, "total") | precision
+            shown = {key: trait for key, trait in traits.items() if key != "state_class"}
+            sensors = [
+                sensor("", "total", traits, value["total"], **attributes),
+                sensor("reading", "state", shown, value["value"], entity_category="diagnostic"),
+            ]
+        else:
+            traits = traits_of(unit, device_class, state_class) | precision
+            sensors = [sensor("", "state", traits, value["value"], **attributes)]
+        if "rate" in value:
+            traits = traits_of(value["rate_unit"], None, "measurement") | {PRECISION: RATE_DECIMALS}
+            sensors.append(sensor("rate", "rate", traits, value["rate"]))
+        return sensors
+
+    def event_entity(self, host: str, camera: str, target: str) -> tuple[str, Config]:
+        topic = self.topic(host, camera, target, "event")
+        config_topic, config = self._entity("event", (host, camera, target), "", f"{topic}/availability")
+        return config_topic, config | {"state_topic": topic, "event_types": [EVENT_TYPE]}
+
+    def _entity(
+        self, kind: str, names: tuple[str, str, str], role: str, availability: str
+    ) -> tuple[str, Config]:
+        host, camera, name = names
+        identifier = as_identifier(*names, role) if role else as_identifier(*names)
+        return f"{self.discovery_prefix}/{kind}/edge-digits/{identifier}/config", {
+            "name": f"{name} {role}" if role else name,
+            "unique_id": f"edge-digits_{identifier}",
+            "availability": [{"topic": self.bridge_topic}, {"topic": availability}],
             "availability_mode": "all",
             "device": {
                 "identifiers": [f"edge-digits_{as_identifier(host, camera)}"],
@@ -80,30 +93,33 @@ class Layout:
                 "model": "edge-digits",
             },
         }
-        is_text = value["state"] == "ok" and value["value"] is None  # such as a clock's 12:30
-        return json.dumps(sensor if is_text else sensor | _classes(value))
 
 
-def payloads(value: Message) -> dict[str, str]:
-    """Return the payloads under a field's topic, in the order in which to publish them."""
-    state = value["text"] if value["value"] is None else str(value["value"])
-    return {
-        "attributes": json.dumps({key: value[key] for key in ("state", "text", "unit", "reason")}),
-        "state": state if value["state"] == "ok" else NO_VALUE,
-        "availability": OFFLINE if value["state"] == "lost" else ONLINE,
-    }
+def availability_topic(config: Config) -> str:
+    return str(config["availability"][1]["topic"])
 
 
-def _classes(value: Message) -> dict[str, str]:
-    unit = SPELLINGS.get(value["unit"], value["unit"])
-    device_class, state_class = value.get("device_class"), value.get("state_class")
-    if device_class is None:
-        device_class = next((name for name, units in UNITS_OF.items() if unit in units), None)
-        if unit in WATER_UNITS and state_class in ("total", "total_increasing"):
-            device_class = "water"
-    classes = {
-        "unit_of_measurement": unit,
-        "device_class": device_class,
-        "state_class": state_class or ("total" if device_class in TOTALS else "measurement"),
-    }
-    return {key: item for key, item in classes.items() if item}
+def attributes_of(value: Message) -> str:
+    return json.dumps({key: value.get(key) for key in ATTRIBUTES})
+
+
+def event_payload(event: Message) -> str:
+    keys = ("target", "run", "number", "track", "captured_ns", "values")
+    return json.dumps({"event_type": EVENT_TYPE} | {key: event.get(key) for key in keys})
+
+
+def unheard(config: Config) -> dict[str, str]:
+    """Return all of an entity's retained topics, with what they say when its service is not heard."""
+    payloads = {availability_topic(config): OFFLINE}
+    if "event_types" not in config:
+        payloads[config["state_topic"]] = NO_VALUE
+    if "json_attributes_topic" in config:
+        payloads[config["json_attributes_topic"]] = attributes_of(UNHEARD)
+    return payloads
+
+
+def _decimals(value: Message) -> int:
+    """Count the decimals as shown, with trailing zeros, or those of the number if a conversion made more."""
+    shown = value["text"].replace(",", ".").partition(".")[2]
+    exact = -int(Decimal(str(value["value"])).normalize().as_tuple().exponent)
+    return max(len(shown) if isinstance(value["value"], float) else 0, exact, 0)

@@ -3,6 +3,7 @@
 import shutil
 import socket
 import subprocess
+import threading
 import time
 
 from paho.mqtt.client import Client
@@ -55,7 +56,7 @@ class Mosquitto:
 
     def listen(self):
         """Return the latest payload of each topic, kept up to date, and a list of all messages."""
-        latest, heard = {}, []
+        latest, heard, subscribed = {}, [], threading.Event()
 
         def note(_client, _data, message):
             heard.append((message.topic, message.payload.decode(), message.retain))
@@ -63,11 +64,12 @@ class Mosquitto:
 
         client = Client(CallbackAPIVersion.VERSION2)
         client.username_pw_set(USER, PASSWORD)
-        client.on_message = note
+        client.on_message, client.on_subscribe = note, lambda *_: subscribed.set()
         client.connect("127.0.0.1", self.port)
         client.subscribe("#")
         client.loop_start()
         self._clients.append(client)
+        assert subscribed.wait(40)
         return latest, heard
 
     def _listens(self):

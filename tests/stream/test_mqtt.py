@@ -1,67 +1,41 @@
 import json
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
+import signal
 from urllib.parse import quote
 
 import pytest
 
 from edge.cli.main import main
-from edge.settings import StreamSettings
-from edge.stream.mqtt_topics import Layout, host_of
-from edge.stream.publisher import Publisher
-from tests.stream.mosquitto import MOSQUITTO, PASSWORD, USER, Mosquitto, wait_until
+from edge.stream.mqtt_classes import TRAITS
+from edge.stream.mqtt_topics import PRECISION, Layout
+from tests.stream import home as homes
+from tests.stream.home import counter, value
+from tests.stream.mosquitto import MOSQUITTO, PASSWORD, USER, wait_until
+from tests.stream.publishing import await_subscriber
 
-RUN = Path(__file__).parents[2] / "run.py"
-
-
-def value(text="12.5", **changes):
-    number = float(text) if text and ":" not in text else None
-    plain = {"camera": "cam0", "field": "weight", "change": 1, "state": "ok", "unit": "kg", "reason": None}
-    return plain | {"text": text, "value": number} | changes
+LAYOUT = Layout("edge-digits", "homeassistant", "edge-digits/bridge/pi")
 
 
-class Pi:
-    def __init__(self):
-        self.publisher = Publisher(StreamSettings(bind="tcp://127.0.0.1:*"))
-        self.endpoint, self.value = self.publisher.endpoint, value()
+class Home(homes.Home):
+    """Reads the broker as Home Assistant would. tests/home_assistant asks the real one."""
 
-    def repeat(self):
-        if self.value:
-            self.publisher.publish("value", "cam0", self.value)
-
-
-class Home:
-    """A broker, two services, and the bridges between them."""
-
-    def __init__(self, folder):
-        self.broker, self.pis, self.bridges = Mosquitto(folder), [Pi(), Pi()], []
-
-    def bridge(self, *options, url=None, password=PASSWORD):
-        url = url or f"mqtt://{USER}@127.0.0.1:{self.broker.port}"
-        words = [sys.executable, RUN, "bridge", "mqtt", url, *(pi.endpoint for pi in self.pis), *options]
-        environment = os.environ | {"MQTT_PASSWORD": password}
-        self.bridges.append(subprocess.Popen(words, env=environment, stderr=subprocess.PIPE, text=True))
-        return self.bridges[-1]
+    def until(self, condition):
+        return wait_until(lambda: self.repeat() or condition())
 
     def expect(self, latest, *states):
-        """Wait until Home Assistant would show these states for the two services."""
+        self.until(lambda: tuple(self.state(latest, self.sensor(latest, pi)) for pi in self.pis) == states)
 
-        def shown():
-            for pi in self.pis:
-                pi.repeat()
-            return tuple(self.state(latest, pi) for pi in self.pis) == states
-
-        wait_until(shown)
+    def entities(self, latest):
+        return [
+            json.loads(text) for topic, text in list(latest.items()) if text and topic.endswith("/config")
+        ]
 
     def sensor(self, latest, pi):
-        sensors = [json.loads(text) for topic, text in list(latest.items()) if topic.endswith("/config")]
-        return next((one for one in sensors if f"/{host_of(pi.endpoint)}/" in one["state_topic"]), None)
+        sensors = (one for one in self.entities(latest) if "json_attributes_topic" in one)
+        return next((one for one in sensors if f"/{pi.host}/" in one["state_topic"]), None)
 
-    def state(self, latest, pi):
-        if sensor := self.sensor(latest, pi):
+    def state(self, latest, sensor):
+        if sensor:
             said = {latest.get(entry["topic"]) for entry in sensor["availability"]}
             return latest.get(sensor["state_topic"]) if said == {"online"} else "unavailable"
         return None
@@ -71,21 +45,15 @@ class Home:
 def home(tmp_path):
     if not MOSQUITTO:
         pytest.skip("Mosquitto is not installed")
-    home = Home(tmp_path)
-    yield home
-    for bridge in home.bridges:
-        bridge.kill()
-        bridge.communicate()
-    home.broker.stop()
-    for pi in home.pis:
-        pi.publisher.close(0)
+    yield (home := Home(tmp_path))
+    home.close()
 
 
 def test_two_pis_with_the_same_names_become_two_sensors_that_follow_their_fields(home):
     home.broker.start()
-    latest, heard = home.broker.listen()
+    latest, _ = home.broker.listen()
     bridge, (first, second) = home.bridge(), home.pis
-    second.value = value("00412.339", unit="m³", state_class="total_increasing")
+    second.values = [value("00412.339", field="water", unit="m³", state_class="total_increasing")]
     home.expect(latest, "12.5", "412.339")
     scale, meter = (home.sensor(latest, pi) for pi in home.pis)
     assert scale["unique_id"] != meter["unique_id"]
@@ -93,11 +61,11 @@ def test_two_pis_with_the_same_names_become_two_sensors_that_follow_their_fields
     assert (meter["device_class"], meter["state_class"]) == ("water", "total_increasing")
     home.expect(home.broker.listen()[0], "12.5", "412.339")  # all of it is retained
 
-    first.value = value(None, state="rejected", reason="read 900, but it is above `max`")
-    second.value = None  # the service is gone
+    first.values = [value(None, state="rejected", reason="read 900, but it is above `max`")]
+    second.values = []  # the service is gone
     home.expect(latest, "None", "unavailable")
     assert "900" in json.loads(latest[scale["json_attributes_topic"]])["reason"]
-    assert [text for topic, text, _ in heard if topic == scale["state_topic"]].count("12.5") == 1
+    assert home.sensor(latest, first) == scale
 
     bridge.terminate()
     assert bridge.wait(20) == 0
@@ -110,7 +78,7 @@ def test_it_waits_for_the_broker_and_restores_the_latest_after_losing_it(home):
     home.broker.start()
     home.expect(home.broker.listen()[0], "12.5", "12.5")
     home.broker.stop()
-    home.pis[0].value = value("13.5")
+    home.pis[0].values = [value("13.5")]
     home.broker.start()
     home.expect(home.broker.listen()[0], "13.5", "12.5")
 
@@ -122,9 +90,106 @@ def test_a_killed_bridge_leaves_no_old_value_standing_even_when_it_comes_back(ho
     home.expect(latest, "12.5", "12.5")
     bridge.kill()
     home.expect(latest, "unavailable", "unavailable")
-    home.pis[0].value = None
+    home.pis[0].values = []
+    latest, heard = home.broker.listen()
     home.bridge()
     home.expect(latest, "unavailable", "12.5")
+    replay = {}
+    for topic, payload, _ in heard:
+        replay[topic] = payload
+        assert home.state(replay, home.sensor(replay, home.pis[0])) in (None, "unavailable")
+
+
+def test_a_field_renamed_while_the_bridge_was_away_is_removed_and_a_silent_pis_are_kept(home):
+    home.broker.start()
+    latest, _ = home.broker.listen()
+    first, second = home.pis
+    first.values, first.targets = [counter("1.5")], ["part"]
+    bridge = home.bridge()
+    home.expect(latest, "1.5", "12.5")
+    bridge.kill()
+    first.values, first.targets, second.values = [value("1.6", field="garden")], [], []
+    home.bridge()
+    home.until(lambda: sorted(one["name"] for one in home.entities(latest)) == ["garden", "weight"])
+    home.until(
+        lambda: not [topic for topic, text in list(latest.items()) if text and re.search("water|part", topic)]
+    )
+
+
+def test_two_pis_with_one_host_name_keep_their_own_sensors_even_if_the_broker_forgets(home):
+    def sensors():
+        entities = home.entities(latest)
+        return {
+            home.state(latest, one): one["state_topic"].split("/")[1].rpartition("-")[0] for one in entities
+        }
+
+    def start(place):
+        bridge = home.bridge(endpoints=[home.pis[place].endpoint], machine=f"pi{place}")
+        home.until(lambda: home.pis[place].values[0]["text"] in sensors())
+        return bridge
+
+    home.pis[1].values = [value("99.5")]
+    names = []
+    for order in ((0, 1), (1, 0)):
+        home.broker.start()
+        latest, _ = home.broker.listen()
+        for bridge in [start(place) for place in order]:
+            names.append(sensors())
+            bridge.kill()
+        home.broker.stop()
+    assert names[0] == names[2]
+    assert names[0]["12.5"] == "raspberrypi" != names[0]["99.5"]
+
+
+@pytest.mark.parametrize("machine", ["one", "two"])
+def test_two_bridges_for_the_same_services_leave_each_other_be(home, machine):
+    home.broker.start()
+    latest, heard = home.broker.listen()
+    home.bridge("--name", "raspberrypi")
+    home.expect(latest, "12.5", "12.5")
+    second = home.bridge("--name", "raspberrypi", machine=machine)
+    home.until(lambda: sum("/bridge/" in topic for topic, *_ in heard) == 2)
+    assert "offline" not in [payload for _, payload, _ in heard]
+    second.terminate()
+    home.until(
+        lambda: second.poll() == 0 and any("/bridge/" in one and said == "offline" for one, said, _ in heard)
+    )
+    home.expect(latest, "12.5", "12.5")
+
+
+def test_every_event_arrives_once_and_is_not_retained_even_if_it_came_before_the_broker(home):
+    def events():
+        return [json.loads(payload) for topic, payload, _ in heard if topic.endswith("/part/event")]
+
+    (pi := home.pis[0]).targets = ["part"]
+    bridge = home.bridge()
+    await_subscriber(pi.publisher, "event/")
+    assert "cannot reach the broker" in bridge.stderr.readline()
+    pi.pass_part(1, serial="AB-1")
+    bridge.send_signal(signal.SIGSTOP)
+    home.broker.start()
+    latest, heard = home.broker.listen()
+    bridge.send_signal(signal.SIGCONT)
+    home.until(events)
+    pi.pass_part(2, serial="AB-1")
+    home.until(lambda: len(events()) == 2)
+    assert [(one["number"], one["values"]) for one in events()] == [
+        (1, {"serial": "AB-1"}),
+        (2, {"serial": "AB-1"}),
+    ]
+    latest, heard = home.broker.listen()
+    home.expect(latest, "12.5", "12.5")
+    assert not events()
+
+
+def test_a_sensor_keeps_its_most_decimals_and_a_clock_stays_a_text(home):
+    home.broker.start()
+    latest, _ = home.broker.listen()
+    home.bridge()
+    for texts in (("12.55", "1:00"), ("112.5", "59.9")):
+        home.pis[0].values, home.pis[1].values = [value(texts[0])], [value(texts[1], unit=None)]
+        home.expect(latest, *texts)
+    assert [home.sensor(latest, pi).get(PRECISION) for pi in home.pis] == [2, None]
 
 
 def test_tls_checks_the_certificate_and_its_name(home):
@@ -167,10 +232,9 @@ def test_a_mistake_on_the_command_line_never_repeats_the_password(words, caplog,
 
 
 def test_names_stay_one_level_each_and_distinct():
-    layout = Layout("edge-digits", "homeassistant", "edge-digits/bridge/pi")
     names = ["a+", "a#", "a_", "a ", "水", "電"]
-    topics = {layout.field_topic("pi.local", "cam0", name) for name in names}
-    configs = {layout.discovery_topic("pi.local", value(field=name)) for name in names}
+    topics = {LAYOUT.topic("pi.local", "cam0", name) for name in names}
+    configs = {LAYOUT.sensors("pi.local", value(field=name))[0].config_topic for name in names}
     assert len(topics) == len(configs) == len(names)
     assert not set("".join(topics)) & set("+#")
     assert all(re.fullmatch(r"homeassistant/sensor/[\w-]+/[\w-]+/config", one, re.ASCII) for one in configs)
@@ -186,8 +250,30 @@ def test_names_stay_one_level_each_and_distinct():
         ),
         (value(unit="L"), ("L", None, "measurement")),
         (value("12:30", unit=None), (None, None, None)),
+        (value(unit="µA"), ("\u03bcA", "current", "measurement")),
+        (value(unit="kg", device_class="water"), ("kg", "weight", "measurement")),
+        (value(unit="gal", device_class="gas"), ("gal", None, "measurement")),
+        (value(unit="V", device_class="volts"), ("V", "voltage", "measurement")),
+        (value(unit="kWh", device_class="energy", state_class="measurement"), ("kWh", "energy", "total")),
+        (counter("1.5"), ("m³", "water", "total")),
     ],
 )
 def test_classes_are_ones_that_home_assistant_accepts(message, classes):
-    sensor = json.loads(Layout("a", "b", "c").discovery("pi", message))
-    assert tuple(map(sensor.get, ("unit_of_measurement", "device_class", "state_class"))) == classes
+    assert tuple(map(LAYOUT.sensors("pi", message)[0].traits.get, TRAITS)) == classes
+
+
+@pytest.mark.parametrize(
+    ("text", "number", "decimals"),
+    [("00530.0700", 530.07, 4), ("3,50", 3.5, 2), ("1200", 1200, 0), ("1,000", 1000, 0), ("12.5", 0.0125, 4)],
+)
+def test_the_precision_is_the_displays(text, number, decimals):
+    assert LAYOUT.sensors("pi", value() | {"text": text, "value": number})[0].traits[PRECISION] == decimals
+
+
+def test_a_counter_has_its_total_its_reading_and_its_rate():
+    sensors = LAYOUT.sensors("pi", counter("0000.1", total=10000.1, rate=0.25))
+    assert [(one.config["state_topic"].rpartition("/")[2], one.state) for one in sensors] == [
+        ("total", "10000.1"),
+        ("state", "0.1"),
+        ("rate", "0.25"),
+    ]
