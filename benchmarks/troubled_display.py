@@ -51,6 +51,20 @@ def device(text: str, look: str = "LCD") -> np.ndarray:
     return picture
 
 
+def multiplexed(text: str, phase: float, rolls: float = 0.0, exposure: float = 0.55) -> np.ndarray:
+    """Return an LED display that lights one digit at a time, as an exposure of part of a cycle sees it.
+
+    A rolling shutter starts its rows at later phases: by `rolls` of a cycle in a digit's height.
+    """
+    lit, dark = device(text, "LED").astype(np.float32), device("", "LED")
+    rows, columns = np.ogrid[: SIZE[1], : SIZE[0]]
+    slot = 1 / len(text)
+    digit = np.clip((RIGHT_END - columns) // (0.765 * DIGIT_HEIGHT), 0, len(text) - 1)
+    start = (digit * slot - phase - rolls * rows / DIGIT_HEIGHT) % 1
+    seen = np.clip(exposure - start, 0, slot) + np.clip(start + slot - 1, 0, exposure)
+    return np.uint8(dark + (lit - dark) * np.minimum(seen / slot, 1)[..., None])
+
+
 def moved(picture: np.ndarray, x: float, y: float, degrees: float) -> np.ndarray:
     motion = cv2.getRotationMatrix2D((SIZE[0] / 2, SIZE[1] / 2), degrees, 1)
     motion[:, 2] += x, y

@@ -15,6 +15,7 @@ from edge.fields.sighting import Appearance, Moment, Sighting
 from edge.results import Reading
 
 BRIEF, LINGERING = 0.7, 2.5  # seconds: longer than a blur or a fade lasts, and than a passing hand
+LEAST_CONFIDENCE = 0.7  # frames of one scene repeat a mistake, so their number cannot make up for less
 BLURRED = 0.7  # of the usual sharpness
 CRISP, FADING = 0.03, 0.12  # more of a digit's strokes half lit than usual; a segment is a fifth
 UNEVEN = 0.2  # by how much the dimmest digit may fall further behind the brightest
@@ -61,8 +62,9 @@ class KnownDisplay:
         if doubt is None:
             self._doubted_seconds, self._doubted_frames = 0.0, 0
             return None
-        self._doubted_seconds += moment.elapsed
-        self._doubted_frames += 1
+        if doubt.lasts < math.inf and sighting.reading and sighting.reading.confidence >= LEAST_CONFIDENCE:
+            self._doubted_seconds += moment.elapsed
+            self._doubted_frames += 1
         if self._doubted_frames < 2 or self._doubted_seconds < doubt.lasts:
             return doubt
         self.usual, self.excused = sighting.appearance or self.usual, sighting

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from edge.fields.display import KnownDisplay
+from edge.fields.display import LEAST_CONFIDENCE, KnownDisplay
 from edge.fields.formats import in_unit
 from edge.fields.rules import is_within, needs_history
 from edge.fields.sighting import Moment, Sighting
@@ -15,7 +15,6 @@ PATIENCE = 0.24  # seconds past `settle` that a value lasts unseen
 MAX_AGE = 300.0
 SLOW_PERIOD = 0.15  # below this three frames must agree, and from here on two
 SURE = 0.9
-LEAST_CONFIDENCE = 0.7  # on average. Frames of one scene repeat a mistake, so their number cannot help
 READS_IF_SURE, READS_IF_NOT = 2, 5  # of one picture, after which its noise has had its say
 GLOW_AT_REST, GLOW_DRIFT = 0.04, 0.12  # of the brightest digit. Multiplexed ones wax and wane in turn
 

@@ -24,6 +24,8 @@ NEAR_BESIDE, NEAR_ABOVE = 0.875, 0.125
 TOP, LEFT = round(ABOVE * ROWS) - 2, round(BESIDE * ROWS) - 2
 LINE = np.s_[TOP:-TOP, LEFT:-LEFT]  # the number in a patch, with a rim
 STROKE = np.ones((9, 9), np.uint8)  # wider than the boldest
+# A bezel about as wide as that is ground in one frame and not in the next, so this much is remembered.
+THIN_STROKE = np.ones((7, 7), np.uint8)
 # A new edge, as a share of the digits' contrast and in grey levels. Skin on an LCD has a quarter.
 NEW_EDGE, LEAST_NEW_EDGE = 0.13, 7
 NEW_CELLS = 4  # fewer are dust or a spark of glare
@@ -41,7 +43,10 @@ class Ink:
         self._has_stayed, self._box = line is not None, line or own
         patch = _patch(picture, self._box)
         self._glows = _is_light_on_dark(patch[LINE])
-        self._ground = cv2.morphologyEx(patch, cv2.MORPH_OPEN if self._glows else cv2.MORPH_CLOSE, STROKE)
+        how = cv2.MORPH_OPEN if self._glows else cv2.MORPH_CLOSE
+        self._ground, self._finer_ground = (
+            cv2.morphologyEx(patch, how, one) for one in (STROKE, THIN_STROKE)
+        )
         self._strokes = strongest_channel(cv2.absdiff(patch, self._ground))
         self._peaks = _digit_peaks(self._strokes[LINE], self._box, reading)
 
@@ -65,7 +70,7 @@ class Ink:
         edges, half = _edges(self._ground), box.length / box.height / 2
         look = Appearance(
             self._text,
-            Surroundings(box, edges.tobytes(), (-half, half)),
+            Surroundings(box, np.maximum(edges, _edges(self._finer_ground)).tobytes(), (-half, half)),
             min(peaks),
             _sharpness(ink, max(peaks)),
             0.0 if is_printed else _half_lit(self._shades()) * len(peaks),

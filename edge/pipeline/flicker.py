@@ -15,7 +15,7 @@ from edge.results import Region
 MOST_ROWS = 96
 MOST_GAP = 0.3  # seconds between frames, beyond which too much may have been shown in between
 QUIET = 0.3  # seconds without growth
-FIRST_LAP = 2.0  # seconds that a lap may take until one has been timed
+LONGEST_LAP = 1.5  # seconds, at a slow beat between the display and the camera
 # In shares of the strokes' contrast.
 GROWTH, RELIT, DIMMED = 0.2, 0.5, 0.2
 # A number that counts too fast to read has steady digits too, and a multiplexed one has none.
@@ -54,12 +54,12 @@ def expose(
             return None
     lap, took = np.maximum(lap, frame), seconds - old.lap_began
     if outshines(brightest, lap, RELIT):
-        if took <= (3 * old.longest_lap + 0.1 if old.longest_lap else FIRST_LAP):
+        if took <= (min(2 * old.longest_lap + QUIET, LONGEST_LAP) if old.is_complete else LONGEST_LAP):
             return new._replace(this_lap=lap.tobytes())
         # A stroke has gone out for good.
         return _begin(frame, old.area, seconds)._replace(flickers=old.flickers)
     if seconds - old.grown_at < QUIET:
-        return new._replace(this_lap=lap.tobytes(), lap_began=seconds, longest_lap=max(old.longest_lap, took))
+        return new._replace(this_lap=lap.tobytes(), lap_began=seconds)
     is_complete = old.is_complete or _flickers(strokes, cv2.subtract(brightest, dimmest), contrast)
     return new._replace(
         this_lap=frame.tobytes(),
