@@ -9,7 +9,6 @@ import cv2
 
 from camera.demo import DemoScene
 from camera.errors import SourceError
-from camera.files import Recording
 from camera.frames import Bookmark, Frame, Frames
 from camera.settings import DEFAULT_FPS, CaptureSettings
 
@@ -20,6 +19,8 @@ def file_frames(
     settings: CaptureSettings, after: Bookmark | None, on_bad: Callable[[SourceError], None]
 ) -> Frames:
     """Play a file or folder from its start, or from after a bookmark. Media time runs on through a loop."""
+    from camera.files import Recording  # a camera has no use for the decoders' memory
+
     pace, played = _Pace(), 0.0
     end, start = None, after.place + 1 if after else 0
     while True:

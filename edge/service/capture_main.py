@@ -11,6 +11,7 @@ from camera.frames import Bookmark, Frame
 from camera.settings import CaptureSettings
 from camera.slots import Slots
 from edge.service.link import Link
+from edge.service.memory import shed_start_up
 from edge.service.protocol import Captured, Ended, Failed, Ready, Skipped
 
 FIRST_RETRY_SECONDS = 0.25
@@ -49,6 +50,7 @@ class Sender:
         """Send the frame, or drop it when no slot is free. A file waits for its first slot."""
         if not self._is_announced:
             self._link.send(Ready())
+            shed_start_up()
             self._is_announced = True
         waits = self._always_waits or (self._is_played and not self._has_begun)
         while grant := self._link.receive(wait=waits and not self._free):

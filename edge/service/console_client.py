@@ -16,6 +16,7 @@ from camera.slots import Slots
 from edge.errors import InputError
 from edge.service.console_channel import FRAME_WAIT_SECONDS, Goodbye, Loan, Reply, Setup
 from edge.service.link import Link
+from edge.service.memory import shed_start_up
 from edge.service.protocol import Done, Failed, Ready
 from edge.settings import Config
 from edge.stream.messages import Message
@@ -57,6 +58,7 @@ class Channel:
     def ready(self) -> None:
         """Say that the page is being served, which prints its address."""
         self._link.send(Ready())
+        shed_start_up()
 
     async def frame(self, camera: str, after: int | None = None) -> tuple[np.ndarray, Message] | None:
         """Return a copy of the last frame read, with its own result.

@@ -16,6 +16,7 @@ from edge.service.configuration import Configuration
 from edge.service.console_channel import Console
 from edge.service.feed import Feed
 from edge.service.jobs import Answer, JobWorker
+from edge.service.memory import shed_start_up
 from edge.service.process import Child, Poller
 from edge.service.protocol import Done, Failed, Job
 from edge.service.workers import Pool
@@ -150,6 +151,7 @@ class Supervisor:
             return
         if self._say_once(f"publishing on {self.endpoint}"):
             systemd.notify(f"READY=1\nSTATUS=publishing on {self.endpoint}")
+            shed_start_up()
         if self._publisher.has_subscriber() or not self._options.wait_for_subscriber:
             self._begun_at = time.monotonic()
             for feed in self._feeds:

@@ -13,6 +13,7 @@ from camera.slots import Slots
 from edge.errors import InputError
 from edge.kernels import when_compiling
 from edge.service.link import Link
+from edge.service.memory import shed_start_up
 from edge.service.protocol import Compiling, Configure, Done, Failed, Ready
 from edge.settings import CameraSettings
 
@@ -23,15 +24,20 @@ def run_frames(link: Link, pipeline_entry: str, cameras: tuple[CameraSettings, .
     when_compiling(lambda: link.send(Compiling()))
     slots = Slots()
     loaded = _attempt(load_pipelines, pipeline_entry, cameras)
+    shed_start_up()
     link.send(loaded if isinstance(loaded, Failed) else Ready())
     while True:
         task = link.receive()
         if isinstance(task, Configure):
+            del loaded  # or two sets of models would be in memory at once
             loaded = _attempt(load_pipelines, pipeline_entry, task.cameras)
+            shed_start_up()
             continue
-        picture, reply = slots.view(task.slot, task.shape), loaded
+        picture = slots.view(task.slot, task.shape)
         if isinstance(loaded, Done):
             reply = _attempt(loaded.outcome[task.camera].process, picture, task.carryover)
+        else:
+            reply = loaded
         if isinstance(reply, Done) and task.wants_preview:
             reply = Done(reply.outcome, _jpeg(picture))
         link.send(reply)

@@ -52,7 +52,7 @@ class Worker(Child):
     def __init__(self, pool: Pool, poller: Poller) -> None:
         super().__init__("worker", poller)
         self._pool = pool
-        self._is_ready = self.is_compiling = False
+        self._is_ready = self.is_compiling = self._is_renewed = False
         self._work: tuple[Feed, Shot] | None = None
 
     @property
@@ -74,7 +74,7 @@ class Worker(Child):
         self._work, self.deadline = (feed, shot), time.monotonic() + FRAME_SECONDS
 
     def on_message(self, message: Any) -> None:
-        self.is_compiling = False
+        has_compiled, self.is_compiling = self.is_compiling, False
         match message:
             case Done() | Failed() if self._work:
                 (feed, shot), self._work, self.deadline = self._work, None, math.inf
@@ -82,6 +82,11 @@ class Worker(Child):
             case Compiling():
                 self.is_compiling = True
                 self.deadline = time.monotonic() + START_SECONDS
+            case Ready() if has_compiled and not self._is_renewed:
+                # Compiling leaves 150 MB behind, which a process that loads from the cache does not need.
+                self._is_renewed = True
+                self.stop()
+                self.tick(time.monotonic())
             case Ready():
                 self._is_ready = self._pool.has_been_ready = True
                 self.failures, self.deadline = 0, math.inf

@@ -1,14 +1,13 @@
-"""A recording's moments as a table, with a row for each change or at a steady pace."""
+"""A recording's frames as a table, with a row for each change or at a steady pace."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 
 from camera.frames import INSTANT
-from edge.results import Value
 from edge.settings import CameraSettings
 from edge.tables.csv_writer import value_cell, value_column
 from edge.tables.span import Span
-from edge.tables.timeline import Moment
+from edge.tables.timeline import Standing, Stay
 
 RowTaker = Callable[[float, Mapping[str, str]], None]
 
@@ -33,13 +32,13 @@ class RecordingTable:
         self._tick, self.reached, self._covered = span.start, span.start, 0.0
         self._written = 0.0
 
-    def add(self, moment: Moment) -> None:
-        if moment.start > self.reached + INSTANT:
-            self._bridge(moment.start)
-        self._extend(moment.end, moment.values)
-        for event in moment.events:
+    def add(self, stay: Stay) -> None:
+        if stay.start > self.reached + INSTANT:
+            self._bridge(stay.start)
+        self._extend(stay.end, stay.standing)
+        for event in stay.events:
             cells = {field: text or "" for field, text in event.values.items()}
-            seconds = min(max(moment.start, self._span.start, self._written), self._span.end)
+            seconds = min(max(stay.start, self._span.start, self._written), self._span.end)
             self._write(seconds, self._cells | cells | {event.target: str(event.number)})
 
     def readable_shares(self) -> dict[str, float]:
@@ -52,12 +51,12 @@ class RecordingTable:
         else:
             self._extend(until, {})
 
-    def _extend(self, until: float, values: Mapping[str, Value]) -> None:
+    def _extend(self, until: float, standing: Mapping[str, Standing]) -> None:
         start, span = self.reached, self._span
         if until <= start + INSTANT or start > span.end + INSTANT:
             return
         self.reached = until
-        shown = [value for field, value in values.items() if field in self._readable]
+        shown = [one.value for field, one in standing.items() if field in self._readable]
         cells = {value_column(value.field, value.unit): value_cell(vars(value)) for value in shown}
         if not span.every and cells != self._cells:
             self._write(start, cells)
