@@ -61,7 +61,7 @@ class Ink:
         near = round((BESIDE - NEAR_BESIDE) * ROWS)
         beside = ((cv2.dilate(inner, np.ones((1, 3), np.uint8)) > 0) & outer)[LINE[0], near:-near]
         # The top of a 7 may be wholly outside, across the gap between two segments.
-        above = ((cv2.dilate(inner, np.ones((7, 1), np.uint8)) > 0) & outer)[:, LINE[1]]
+        above = ((cv2.dilate(inner, np.ones((7, 1), np.uint8)) > 0) & outer)[LINE]
         return bool(beside.any()), bool(above.any())
 
     def appearance(self, is_printed: bool | None = False) -> Appearance:
