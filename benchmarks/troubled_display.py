@@ -80,15 +80,17 @@ class Moment:
 
 def film(frames: int, seed: int, look: str) -> Iterator[Moment]:
     dice, noise = random.Random(seed), SensorNoise(seed=seed)
-    pose = 0.0, 0.0, 0.0
+    pose, placed = (0.0, 0.0, 0.0), (None, None, None)
     troubles = _troubles(dice)
     for _, (clean, text, fading) in zip(range(frames), _display(dice, look), strict=False):
         trouble, progress, details = next(troubles)
         if trouble == "knock" and progress == 0:
             pose = dice.uniform(-45, 45), dice.uniform(-60, 60), dice.uniform(-15, 15)
-        picture = moved(clean, *pose)
+        if clean is not placed[0] or pose != placed[1]:
+            placed = clean, pose, moved(clean, *pose)
+        picture = placed[2]
         if trouble == "hand":
-            _draw_hand(picture, progress, details)
+            _draw_hand(picture := picture.copy(), progress, details)
         elif trouble:
             length = details.randint(9, 25)
             sizes = (length, 1), (1, length), (length // 2, length // 2)

@@ -129,6 +129,8 @@ class KnownDisplay:
                 return Doubt("some of its strokes are only half lit", BRIEF)
         elif look and not moment.is_still and _dimmest(look) < 1 - UNEVEN:
             return Doubt("some of its digits are dimmer than others", BRIEF)
+        if not (lost_mark or sighting.unit):
+            return None
         if self.excused and _format(self.excused) == _format(sighting) != (last and _format(last)):
             return None
         if last and last.reading and last.unit != sighting.unit and last.reading.text == reading.text:
@@ -158,9 +160,11 @@ def _mark(reading: Reading) -> str:
 
 def _has_lost_mark(new: Reading, old: Reading) -> bool:
     """A game clock goes from 1:00 to 59.9 or 59, and back. 100 would be a misread."""
-    if _mark(old) == ":":
+    if new.text == old.text or not (mark := _mark(old)):
+        return False
+    if mark == ":":
         return not _mark(new) and len(new.digits) == len(old.digits)
-    return bool(_mark(old)) and _mark(new) not in (_mark(old), ":")
+    return _mark(new) not in (mark, ":")
 
 
 def _format(sighting: Sighting) -> tuple[str | None, str]:

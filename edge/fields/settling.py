@@ -1,7 +1,9 @@
 """Says when a run of agreeing frames makes a value, and when a value that is no longer seen ends."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import pairwise
 
 from edge.fields.display import LEAST_CONFIDENCE, KnownDisplay
 from edge.fields.formats import in_unit
@@ -14,8 +16,9 @@ SETTLE_IN_TURN = 0.5  # a display that cycles may change its code well before it
 PATIENCE = 0.24  # seconds past `settle` that a value lasts unseen
 MAX_AGE = 300.0
 SLOW_PERIOD = 0.15  # below this three frames must agree, and from here on two
-SURE = 0.9
-READS_IF_SURE, READS_IF_NOT = 2, 5  # of one picture, after which its noise has had its say
+SURE, CERTAIN = 0.9, 0.98
+MOST_READS = 5  # of one picture, after which its noise has had its say
+COUNTED_STEPS, UNEVEN_STEP = 3, 2.5  # a dropped frame doubles a step
 GLOW_AT_REST, GLOW_DRIFT = 0.04, 0.12  # of the brightest digit. Multiplexed ones wax and wane in turn
 
 
@@ -36,10 +39,16 @@ class Run:
     confidence: float = 0.0  # the mean of the reads
     seconds: float = 0.0
     doubted_seconds: float = 0.0
+    is_doubted: bool = False  # its latest frame
 
     @property
     def is_read_enough(self) -> bool:
-        return self.reads >= (READS_IF_SURE if self.confidence >= SURE else READS_IF_NOT)
+        look = self.first.appearance
+        if self.is_doubted:
+            return self.reads >= MOST_READS
+        if self.confidence >= CERTAIN and look and not look.glow:  # only a second read shows a flicker
+            return self.reads >= 1
+        return self.reads >= (2 if self.confidence >= SURE else MOST_READS)
 
 
 class Settler:
@@ -50,6 +59,7 @@ class Settler:
         self.display = KnownDisplay()
         self.phase, self.standing, self.run = Phase.STARTING, Sighting(), Run(Sighting())
         self.unseen_seconds, self._unseen_frames = 0.0, 0
+        self._numbers: deque[float] = deque(maxlen=COUNTED_STEPS + 1)  # of the last frames in a row
 
     @property
     def is_settled(self) -> bool:
@@ -63,6 +73,7 @@ class Settler:
         if sighting.reading is None:
             return self._miss(sighting, moment)
         doubt = self.display.doubt(sighting, moment)
+        self.run.is_doubted = doubt is not None
         if doubt:
             self.run.doubted_seconds += moment.elapsed
         elif self.display.excused is sighting:
@@ -91,12 +102,16 @@ class Settler:
         before = self.run
         if not self._alike(sighting, before.first) or _glow_drift(sighting, before.first) > GLOW_DRIFT:
             self.run = Run(sighting)
+        if sighting.reading and sighting.reading.value is not None and not moment.is_still:
+            self._numbers.append(sighting.reading.value)
+        else:
+            self._numbers.clear()
         run = self.run
         run.frames, run.seconds = run.frames + 1, run.seconds + moment.elapsed
         if moment.is_read:
             run.reads += 1
             confidence = sighting.reading.confidence if sighting.reading else 0.0
-            run.confidence += (confidence - run.confidence) / min(run.reads, 2 * READS_IF_NOT)
+            run.confidence += (confidence - run.confidence) / min(run.reads, 2 * MOST_READS)
         return before
 
     def _lack(self, sighting: Sighting, before: Run, moment: Moment) -> str | None:
@@ -112,23 +127,29 @@ class Settler:
             is_habit = self.phase is Phase.EMPTY and before.first.reading is not None
             is_enough = run.frames > 1 or (run.confidence >= SURE and (is_habit or not is_suspect))
         else:
-            is_enough = run.frames >= _frames_needed(moment) and run.reads >= READS_IF_SURE
+            is_enough = run.frames >= _frames_needed(moment) and (run.reads > 1 or run.is_read_enough)
         is_enough &= run.seconds - run.doubted_seconds >= self._settle
         if is_enough or self._is_beyond_doubt(sighting, moment):
             return None
         return "it is not steady yet"
 
     def _is_beyond_doubt(self, sighting: Sighting, moment: Moment) -> bool:
-        """Say whether two frames are enough: the picture is at rest, crisp, and was twice read for sure."""
+        """Say whether a crisp, sure reading needs no wait: its picture is at rest, or it counts on."""
         run, settings = self.run, self._settings
         return (
             not (settings.settle or settings.when or settings.units)
-            and moment.is_at_rest
-            and run.reads >= READS_IF_SURE
+            and (self._is_counting() or (moment.is_at_rest and run.frames > 1 and run.is_read_enough))
             and run.confidence >= SURE
             and self.display.is_crisp(sighting)
             and _glow_drift(sighting, run.first) <= GLOW_AT_REST
         )
+
+    def _is_counting(self) -> bool:
+        """Say whether the last frames each showed a number one even step further. Misreads do not."""
+        steps = [new - old for old, new in pairwise(self._numbers)]
+        if len(steps) < COUNTED_STEPS or min(steps) * max(steps) <= 0:
+            return False
+        return max(map(abs, steps)) < UNEVEN_STEP * min(map(abs, steps))
 
     def _miss(self, sighting: Sighting, moment: Moment) -> None:
         self.unseen_seconds += moment.elapsed

@@ -139,7 +139,9 @@ class CameraState:
         if last is None:
             return Earlier(usual=settler.display.usual, place=field.place)
         is_reusable = settler.run.is_read_enough and 0 <= seconds - last.seconds < READ_EVERY
-        is_troubled = settler.unseen_seconds >= FLICKER_AFTER and not last.is_at_rest
+        usual = settler.display.usual
+        may_glow = usual is None or bool(usual.glow)
+        is_troubled = may_glow and settler.unseen_seconds >= FLICKER_AFTER and not last.is_at_rest
         may_flicker = is_troubled or bool(
             last.exposure and (last.exposure.flickers or settler.unseen_seconds)
         )

@@ -27,12 +27,12 @@ class Fingerprinter:
         self.size = picture.shape[1], picture.shape[0]
         self._averages: dict[tuple[Region, int, bool], np.ndarray] = {}
 
-    def whole(self) -> Patch:
+    def whole(self, contrast: float | None = None) -> Patch:
         """Return a patch of all the frame, in which any new number or part shows."""
         width, height = self.size
         cell = COARSE_CELL * (1 if width * height <= COARSE_PIXELS else 2)
         cell = cell if min(width, height) >= cell else 1
-        return self._patch((0, 0, width - width % cell, height - height % cell), cell, None, False)
+        return self._patch((0, 0, width - width % cell, height - height % cell), cell, contrast, False)
 
     def around(
         self, quad: Quad, digit_height: float, contrast: float | None, margin: float = 0.0

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 NUMBER_MARGIN = 1.0  # digit heights around a number, where a sign or a further digit would appear
 DARK_DIGITS = 3.0, 0.4  # and beside and above it, where those of a flickering display may be
 DIGIT_SHARE = 0.3  # of a region's height, taken for the digits' while none are read
+STRONG = 100.0  # grey levels: beside a stronger number, one of this contrast still shows when it comes
 SAME_PLACE = 1.0  # pixels; an anchor's pose jitters less than this in a still picture
 
 Placements = dict[int | None, Placement | None]  # by the place of the anchor's match among the frame's
@@ -168,7 +169,8 @@ class Pipeline:
     def _read_frame(self, field: FieldReader, frame: Fingerprinter, before: Earlier) -> Look:
         view = field.reader.look(frame.picture, region=self._region, single=self._single)
         sightings = field.among(frame.picture, view, before)
-        patches = [frame.whole()]
+        contrasts = (min(one.appearance.contrast, STRONG) for one in sightings if one.appearance)
+        patches = [frame.whole(min(contrasts, default=None))]
         for one in sightings:
             patches += _patches(frame, one.reading.quad, one, NUMBER_MARGIN) if one.reading else []
         return Look(frame.size, tuple(patches), tuple(view.readings), sightings)

@@ -108,8 +108,9 @@ def test_rest_alone_is_not_enough(sighting):
     assert Rig().show("24.4", seconds=1).show(sighting, frames=4, at_rest=True).story == ["24.4"]
 
 
-def test_one_read_is_not_enough_however_often_it_is_repeated():
-    rig = Rig().show("1", seconds=1).show("2").show("2", seconds=0.3, fresh=False, at_rest=True)
+def test_one_read_that_is_not_certain_is_not_enough_however_often_it_is_repeated():
+    two = seen("2", confidence=0.95)
+    rig = Rig().show("1", seconds=1).show(two).show(two, seconds=0.3, fresh=False, at_rest=True)
     assert rig.story == ["1"]
 
 
@@ -117,11 +118,18 @@ def test_a_look_is_repeated_after_two_sure_reads_and_for_a_second_at_most():
     def is_reusable(later=0):
         return rig.state.carryover(rig.seconds + later).earlier["main"].is_reusable
 
-    rig = Rig().show("1")
+    rig = Rig().show(seen("1", confidence=0.95))
     assert not is_reusable()
-    rig.show("1")
+    rig.show(seen("1", confidence=0.95))
     assert is_reusable()
     assert not is_reusable(later=1)
+
+
+def test_a_game_clock_is_followed_without_a_gap_at_one_frame_a_tenth():
+    rig, tenths = Rig(10).show("1:00", seconds=1), [f"{step / 10:.1f}" for step in range(599, 0, -1)]
+    for text in tenths:
+        rig.show(text)
+    assert rig.story == ["1:00", *tenths[3:]]
 
 
 def test_minus_zero_is_zero():

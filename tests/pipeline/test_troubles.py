@@ -107,4 +107,4 @@ def test_the_frames_of_a_multiplexed_display_are_combined(region, step, rolls):
 
 
 def test_a_digit_that_changes_in_every_frame_is_not_combined_into_an_eight():
-    assert texts(player(), (noise(device(f"12.{frame % 8}", "LED")) for frame in range(60))) == []
+    assert texts(player(), (noise(device(f"12.{5 * frame % 8}", "LED")) for frame in range(60))) == []
