@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Protocol
 
 from edge.pipeline.camera_state import CameraState, Update
-from edge.results import Event, Value
+from edge.pipeline.outcome import Carryover
+from edge.results import Event, Match, Value
 from edge.service.capture import Capture
 from edge.service.process import Poller, backoff_seconds
-from edge.service.protocol import Captured, Done, Failed, Task
+from edge.service.protocol import Captured, Done, Failed, Findings, Task
 from edge.settings import CameraSettings, Config
 from edge.storage.camera_files import CameraFiles
 from edge.stream.messages import Message, topic_of
@@ -35,6 +36,7 @@ class Shot:
     generation: int = 0  # of the settings and the state that it was sent out under
     crashes: int = 0
     reply: Done | Failed | None = None
+    result: Message | None = None  # once it is published
 
 
 class Feed:
@@ -52,7 +54,7 @@ class Feed:
         self._crashes_at: Counter[int] = Counter()  # by place in a file, which a loop comes back to
         self._event_counts: Counter[str] = Counter()
         self._resume_at = self._preview_at = -math.inf
-        self._unread_since = math.inf
+        self._unread_since, self._gap = math.inf, 0.0
         self._error: str | None = None
         self._latencies: list[float] = []
         self._latency_ms: float | None = None
@@ -70,7 +72,20 @@ class Feed:
         shot = self._waiting.popleft()
         shot.generation, frame = self._generation, shot.frame
         carryover = self._state.carryover(frame.seconds)
-        return shot, Task(self.settings.name, frame.slot, frame.shape, carryover, self._preview_is_due(frame))
+        return shot, Task(
+            self.settings.name, frame.slot, frame.shape, frame.seconds, carryover, self._preview_is_due(frame)
+        )
+
+    def forecast(self) -> Carryover | None:
+        """Return the carryover that the next frame will probably need, if there is time to send it ahead."""
+        if self._waiting or self.latest is None:
+            return None
+        return self._state.carryover(self.latest[0].seconds + self._gap)
+
+    def announce(self, shot: Shot, findings: Findings) -> None:
+        """Publish a frame's result ahead of its values, if it is that frame's turn."""
+        if shot is self._unpublished[0] and shot.generation == self._generation and not self._is_late(shot):
+            self._publish_result(shot, findings, ())
 
     def finish(self, shot: Shot, reply: Done | Failed) -> None:
         if shot.generation != self._generation:
@@ -79,7 +94,7 @@ class Feed:
             shot.reply = reply
             while self._unpublished and (first := self._unpublished[0]).reply:
                 self._conclude(first, first.reply)
-        elif self.latest and shot.frame.number < self.latest[0].number:
+        elif self._is_late(shot):
             self._drop(shot)
         else:
             self._conclude(shot, reply)
@@ -161,6 +176,9 @@ class Feed:
             self._drop(self._waiting.pop())  # the newest frame wins
         self._waiting.append(shot)
 
+    def _is_late(self, shot: Shot) -> bool:
+        return self.latest is not None and shot.frame.number < self.latest[0].number
+
     def _try_again(self, shot: Shot) -> None:
         shot.reply = None
         if self.settings.every_frame or shot is self._unpublished[-1]:
@@ -180,26 +198,21 @@ class Feed:
             self._error = reply.error
             return self._drop(shot)
         frame, outcome, name = shot.frame, reply.outcome, self.settings.name
-        stamp = {"frame": frame.number, "captured_ns": frame.captured_ns, "size": outcome.size}
         update = Update([], outcome.matches, [])
         if self.capture.state != "camera_lost":  # a straggler must not revive a lost field
             update = self._state.take(outcome, frame.seconds, frame.captured_ns, self._lasts(frame))
-        findings = {
-            "ms": outcome.ms,
-            "readings": [reading.as_dict() for reading in outcome.readings],
-            "matches": [match.as_dict() for match in update.matches],
-        }
-        result = self._outlet.publish("result", name, stamp | findings)
-        self._latencies.append(time.monotonic() - frame.monotonic)
+        result = self._publish_result(shot, Findings.of(outcome), update.matches)
         self._publish_values(update.values)
         self._publish_events(update.events)
         if self._files:
             self._files.note(update.values)
         if reply.preview:
+            stamp = {key: result[key] for key in ("frame", "captured_ns", "size")}
             self._outlet.publish("preview", name, stamp | {"jpeg": reply.preview})
         self._unpublished.remove(shot)
         if self.latest:
             self.capture.release(self.latest[0].slot)
+            self._gap = frame.seconds - self.latest[0].seconds
         self.latest = frame, result
         self._error, self._crashes_in_a_row, self._unread_since = None, 0, math.inf
         self._crashes_at.pop(frame.place, None)
@@ -207,6 +220,14 @@ class Feed:
     def _lose(self, reason: str) -> None:
         self._unread_since = math.inf
         self._publish_values(self._state.lose(reason, time.time_ns()))
+
+    def _publish_result(self, shot: Shot, findings: Findings, matches: Iterable[Match]) -> Message:
+        if shot.result is None:
+            body = {"frame": shot.frame.number, "captured_ns": shot.frame.captured_ns} | findings._asdict()
+            body["matches"] = [match.as_dict() for match in matches]
+            shot.result = self._outlet.publish("result", self.settings.name, body)
+            self._latencies.append(time.monotonic() - shot.frame.monotonic)
+        return shot.result
 
     def _publish_values(self, values: Iterable[Value]) -> None:
         for value in values:

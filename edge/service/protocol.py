@@ -10,7 +10,7 @@ A slot has one writer or some readers, never both:
 
 from typing import Any, NamedTuple
 
-from edge.pipeline.outcome import Carryover
+from edge.pipeline.outcome import Carryover, Outcome
 from edge.settings import CameraSettings
 
 
@@ -56,12 +56,32 @@ class Configure(NamedTuple):
     cameras: tuple[CameraSettings, ...]
 
 
+class Forecast(NamedTuple):
+    """The carryover that a camera's next frame will probably need, sent while the worker is idle."""
+
+    camera: str
+    carryover: Carryover
+
+
 class Task(NamedTuple):
     camera: str
     slot: int
     shape: tuple[int, ...]
-    carryover: Carryover
+    seconds: float
+    carryover: Carryover | None  # None: as forecast
     wants_preview: bool
+
+
+class Findings(NamedTuple):
+    """What a frame's `result/` says. Where no track has to be looked up, it goes ahead of the outcome."""
+
+    size: tuple[int, int]
+    ms: float
+    readings: list[dict[str, Any]]
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> Findings:
+        return cls(outcome.size, outcome.ms, [reading.as_dict() for reading in outcome.readings])
 
 
 class Job(NamedTuple):

@@ -12,9 +12,10 @@ from camera.errors import SourceError
 from camera.slots import Slots
 from edge.errors import InputError
 from edge.kernels import when_compiling
+from edge.pipeline.outcome import Carryover
 from edge.service.link import Link
 from edge.service.memory import shed_start_up
-from edge.service.protocol import Compiling, Configure, Done, Failed, Ready
+from edge.service.protocol import Compiling, Configure, Done, Failed, Findings, Forecast, Ready
 from edge.settings import CameraSettings
 
 PREVIEW_QUALITY = 75
@@ -22,7 +23,7 @@ PREVIEW_QUALITY = 75
 
 def run_frames(link: Link, pipeline_entry: str, cameras: tuple[CameraSettings, ...]) -> None:
     when_compiling(lambda: link.send(Compiling()))
-    slots = Slots()
+    slots, forecasts = Slots(), dict[str, Carryover]()
     loaded = _attempt(load_pipelines, pipeline_entry, cameras)
     shed_start_up()
     link.send(loaded if isinstance(loaded, Failed) else Ready())
@@ -33,11 +34,17 @@ def run_frames(link: Link, pipeline_entry: str, cameras: tuple[CameraSettings, .
             loaded = _attempt(load_pipelines, pipeline_entry, task.cameras)
             shed_start_up()
             continue
+        if isinstance(task, Forecast):
+            forecasts[task.camera] = task.carryover
+            continue
+        carryover = task.carryover or forecasts[task.camera]._replace(seconds=task.seconds)
         picture = slots.view(task.slot, task.shape)
         if isinstance(loaded, Done):
-            reply = _attempt(loaded.outcome[task.camera].process, picture, task.carryover)
+            reply = _attempt(loaded.outcome[task.camera].process, picture, carryover)
         else:
             reply = loaded
+        if isinstance(reply, Done) and not reply.outcome.matches:
+            link.send(Findings.of(reply.outcome))
         if isinstance(reply, Done) and task.wants_preview:
             reply = Done(reply.outcome, _jpeg(picture))
         link.send(reply)

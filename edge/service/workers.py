@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from edge.errors import InputError
+from edge.pipeline.outcome import Carryover
 from edge.service.feed import Feed, Shot
 from edge.service.process import Child, Poller
-from edge.service.protocol import Compiling, Configure, Done, Failed, Ready
+from edge.service.protocol import Compiling, Configure, Done, Failed, Findings, Forecast, Ready
 
 START_SECONDS = 900.0  # a first start on a slow Pi compiles for minutes
 FRAME_SECONDS = 60.0  # a frame of the largest size, on the same Pi
@@ -54,6 +55,7 @@ class Worker(Child):
         self._pool = pool
         self._is_ready = self.is_compiling = self._is_renewed = False
         self._work: tuple[Feed, Shot] | None = None
+        self._forecasts: dict[str, Carryover] = {}
 
     @property
     def is_idle(self) -> bool:
@@ -70,6 +72,9 @@ class Worker(Child):
 
     def give(self, feed: Feed) -> None:
         shot, task = feed.next_task()
+        forecast, needed = self._forecasts.pop(task.camera, None), task.carryover
+        if forecast and forecast._replace(seconds=task.seconds) == needed:
+            task = task._replace(carryover=None)
         self.send(task)
         self._work, self.deadline = (feed, shot), time.monotonic() + FRAME_SECONDS
 
@@ -79,6 +84,11 @@ class Worker(Child):
             case Done() | Failed() if self._work:
                 (feed, shot), self._work, self.deadline = self._work, None, math.inf
                 feed.finish(shot, message)
+                if carryover := feed.forecast():  # sending it is a third of what a frame costs here
+                    self._forecasts[feed.settings.name] = carryover
+                    self.send(Forecast(feed.settings.name, carryover))
+            case Findings() if self._work:
+                self._work[0].announce(self._work[1], message)
             case Compiling():
                 self.is_compiling = True
                 self.deadline = time.monotonic() + START_SECONDS
@@ -99,6 +109,7 @@ class Worker(Child):
     def on_death(self, cause: str) -> None:
         work, self._work, self._is_ready = self._work, None, False
         self.is_compiling = False
+        self._forecasts.clear()
         self._pool.restarts += 1
         if work:
             work[0].crashed(work[1])

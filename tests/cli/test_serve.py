@@ -10,7 +10,7 @@ from benchmarks.running import ROOT, Service
 from camera import v4l2
 from camera.demo import DemoScene
 from camera.picam import has_program
-from edge import ShapeModel
+from edge import ShapeModel, subscribe
 from tests.camera import fake_rpicam
 from tests.camera.recordings import write_video
 from tests.service.watching import until
@@ -111,6 +111,27 @@ def test_kernels_are_compiled_once_with_a_notice_and_not_once_a_worker(tmp_path)
             )
 
 
+def test_the_status_says_why_a_first_start_waits_and_the_compiling_worker_is_replaced(tmp_path):
+    (tmp_path / "compiling.py").write_text(
+        COMPILING_STAGE + "        while not os.path.exists(os.environ['GO']): time.sleep(0.05)"
+    )
+    endpoint, options = (
+        f"ipc://{tmp_path}/stream",
+        {"PYTHONPATH": tmp_path, "NUMBA_CACHE_DIR": tmp_path / "cache"},
+    )
+    words = "demo", "--fps", 5, "--bind", endpoint
+    with (
+        Service(*words, pipeline="compiling:Stage", **options, GO=tmp_path / "go") as service,
+        subscribe(endpoint, "status/", timeout=120) as statuses,
+    ):
+        waiting = next(one for one in statuses if "compiling" in (one["error"] or ""))
+        [compiler] = service.children("worker")
+        (tmp_path / "go").touch()
+        running = next(one for one in statuses if one["state"] == "running")
+        assert (waiting["state"], running["error"], running["restarts"]) == ("starting", None, 0)
+        assert not compiler.is_running()
+
+
 def test_doctor_lists_compiles_and_measures(tmp_path, monkeypatch):
     fake_rpicam.install(tmp_path, monkeypatch)
     outcome = command("doctor")
@@ -119,7 +140,7 @@ def test_doctor_lists_compiles_and_measures(tmp_path, monkeypatch):
 
 
 COMPILING_STAGE = """
-import sys
+import os, sys, time
 from benchmarks.stages import FixedDelay
 from edge.kernels import kernel
 
