@@ -9,7 +9,7 @@ import pytest
 from benchmarks.running import ROOT, Service
 from camera import v4l2
 from camera.demo import DemoScene
-from camera.picam import has_program
+from camera.picam_modes import has_program
 from edge import ShapeModel, subscribe
 from tests.camera import fake_rpicam
 from tests.camera.recordings import write_video
