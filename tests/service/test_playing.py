@@ -42,9 +42,10 @@ def test_a_bare_socket_gets_every_frame_in_order_and_the_service_ends(tmp_path):
     }
     assert {topic for topic, _ in heard} == {b"result/cam0/", b"value/cam0/main/", b"status/cam0/"}
     shown = [message["value"] for topic, message in heard if topic.startswith(b"value") and message["text"]]
-    # A still that only gains or only loses segments might be a fade, and gives no value.
+    # A still that resembles the last value as a misread would gives no value.
     assert shown == sorted(shown)
-    assert {0, 20, 30, 120, 230} <= set(shown) <= set(range(0, 240, 10))
+    assert len(set(shown)) >= 18
+    assert {0, 230} <= set(shown) <= set(range(0, 240, 10))
 
 
 def test_a_bad_picture_is_named_once_and_the_rest_are_read(tmp_path):
