@@ -14,7 +14,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 
 import cv2
@@ -26,6 +26,7 @@ from benchmarks.troubled_display import DISPLAY, FPS, LOGO, LOOKS, SensorNoise, 
 from camera.files import Recording
 from camera.pictures import load_picture
 from edge.matching.shapes.model import ShapeModel
+from edge.notation import parse_region
 from edge.pipeline.camera_state import CameraState
 from edge.pipeline.frame import Pipeline
 from edge.results import Value
@@ -40,7 +41,7 @@ class Player:
     def __init__(self, pipeline: Pipeline, fps: float = FPS) -> None:
         self._pipeline, self._fps = pipeline, fps
         self.state = CameraState(pipeline.settings, 1 / fps)
-        self.frames, self.worker_seconds, self.state_seconds = 0, 0.0, 0.0
+        self.frames, self.reads, self.worker_seconds, self.state_seconds = 0, 0, 0.0, 0.0
 
     def play(self, pictures: Iterable[np.ndarray]) -> list[Value]:
         """Return the changes to `ok` that the pictures cause."""
@@ -50,7 +51,7 @@ class Player:
             outcome = self._pipeline.process(picture, self.state.carryover(seconds))
             worked = time.process_time()
             changes += self.state.take(outcome, seconds, 0).values
-            self.frames += 1
+            self.frames, self.reads = self.frames + 1, self.reads + bool(outcome.looks)
             self.worker_seconds += worked - start
             self.state_seconds += time.process_time() - worked
         return [value for value in changes if value.state == "ok"]
@@ -86,18 +87,15 @@ def economy(args: argparse.Namespace) -> None:
 
 
 def simulated(args: argparse.Namespace) -> None:
-    rows = []
-    for place, look in enumerate(LOOKS):
-        players = {
-            name: Player(one) for name, one in pipelines(args.method, look).items() if name != "region"
-        }
-        truth, stood = [], {name: [] for name in players}
-        for moment in film(args.frames // len(LOOKS), 2 * args.seed + place, look):
+    """Each kind of display and of field gets a film of its own, with an equal share of the frames."""
+    rows, trials = [], list(product(LOOKS, ("`main`", "anchored region")))
+    for place, (look, name) in enumerate(trials):
+        player, truth, stood = Player(pipelines(args.method, look)[name]), [], []
+        for moment in film(args.frames // len(trials), len(trials) * args.seed + place, look):
             truth.append((moment.text, moment.trouble))
-            for name, player in players.items():
-                player.play([moment.picture])
-                stood[name].append(player.state.values()[0].text)
-        rows += [(look, name, *_judge(truth, texts, args.misses)) for name, texts in stood.items()]
+            player.play([moment.picture])
+            stood.append(player.state.values()[0].text)
+        rows.append((look, name, *_judge(truth, stood, args.misses)))
     header = "display", "field", "ok values", "wrong", "shown for 0.5 s", "within 0.25 s", "median delay, s"
     print_table(f"{args.frames} simulated frames, seed {args.seed}", header, rows)
 
@@ -160,7 +158,9 @@ def displays(args: argparse.Namespace) -> None:
 
 def video(args: argparse.Namespace) -> None:
     recording = Recording(args.file)
-    player = Player(Pipeline(CameraSettings(method=args.method)), recording.fps)
+    pipeline = Pipeline(CameraSettings(method=args.method, field=(FieldSettings(region=args.region),)))
+    pipeline.warm_up()
+    player = Player(pipeline, recording.fps)
     texts = [
         text for text, _ in groupby(value.text for value in player.play(f.picture for _, f in recording))
     ]
@@ -171,7 +171,9 @@ def video(args: argparse.Namespace) -> None:
         else:
             others.append(text)
     row = len(args.texts), len(texts) - len(others), len(others), " ".join(texts)
-    print_table(args.file.name, ("shown", "published in order", "other values", "values"), [row])
+    ms = 1000 * (player.worker_seconds + player.state_seconds) / player.frames
+    header = "shown", "published in order", "other values", "values", "frames", "read", "CPU ms a frame"
+    print_table(args.file.name, header, [(*row, player.frames, player.reads, ms)])
 
 
 def main(words: Sequence[str] = ()) -> None:
@@ -188,6 +190,7 @@ def main(words: Sequence[str] = ()) -> None:
     parsers[displays].add_argument("folders", type=Path, nargs="+")
     parsers[video].add_argument("file", type=Path)
     parsers[video].add_argument("texts", nargs="+")
+    parsers[video].add_argument("--region", type=parse_region, help="of the field, in place of `main`")
     args = parser.parse_args(words)
     cv2.setNumThreads(1)
     args.run(args)

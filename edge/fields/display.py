@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from edge.fields.formats import with_colons
 from edge.fields.sighting import Appearance, Moment, Sighting
 from edge.results import Reading
 
@@ -48,7 +49,7 @@ class KnownDisplay:
         new, old = sighting.reading, self._values[-1].reading if self._values else None
         if not (new and old and new.text.isdigit() and CLOCK.fullmatch(old.text)):
             return sighting
-        text = re.sub(r"(?<=\d)(?=(\d\d)+$)", ":", new.text)
+        text = with_colons(new.text)
         if not CLOCK.fullmatch(text) or text.count(":") != old.text.count(":"):
             return sighting
         self._colon_blinks |= abs(_ticks(text) - _ticks(old.text)) <= CLOCK_STEP
@@ -58,6 +59,8 @@ class KnownDisplay:
 
     def doubt(self, sighting: Sighting, moment: Moment) -> Doubt | None:
         """Return what speaks against a reading. Call it once a frame: a lasting doubt becomes the usual."""
+        if moment.is_still and sighting.appearance and sighting.appearance.has_moved:
+            self.usual = None  # each photo is taken from another place
         doubt = self._flicker(sighting, moment) or self._oddity(sighting, moment)
         if doubt is None:
             self._doubted_seconds, self._doubted_frames = 0.0, 0
@@ -87,7 +90,7 @@ class KnownDisplay:
         if is_new:
             self._values.append(sighting)
         look, usual = sighting.appearance, self.usual
-        if look is None or look.has_news:  # or a hand could creep in, a step at a time
+        if look is None or (usual and look.has_news):  # or a hand could creep in, a step at a time
             return
         if usual and look.is_same_display:
             half_lit = max(look.half_lit, FORGETTING * usual.half_lit) if is_new else usual.half_lit

@@ -28,6 +28,11 @@ def with_decimals(reading: Reading, decimals: int | None, decimal_mark: str | No
     return replace(reading, text=text, value=parse_value(text, mark))
 
 
+def with_colons(digits: str) -> str:
+    """Return a clock's digits with the colons that blink between them."""
+    return re.sub(r"(?<=\d)(?=(\d\d)+$)", ":", digits)
+
+
 def in_unit(reading: Reading, shown: str | None, wanted: str | None) -> Reading:
     """Convert a reading's text and value from the unit beside it to the field's, if it has both."""
     if reading.value is None or not shown or not wanted or shown == wanted:

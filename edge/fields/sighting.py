@@ -14,6 +14,7 @@ class Surroundings(NamedTuple):
     box: Box  # of the number, with its display's height and tilt
     edges: bytes  # a grid of their strengths around that box
     cells: Range  # from where to where digits have stood, in heights from the box's centre
+    most_digits: int
 
 
 class Appearance(NamedTuple):
@@ -26,6 +27,7 @@ class Appearance(NamedTuple):
     half_lit: float  # the strokes that are neither on nor off, as a share of one digit's
     glow: tuple[float, ...]  # each digit's brightness as a share of the brightest; empty for dark ink
     is_same_display: bool = False  # as the usual appearance that it was compared with, and if so:
+    has_moved: bool = False  # it is on another line of the picture
     has_news: bool = False  # there is a new edge somewhere around it
     is_touched: bool = False  # one is on the number, or within a digit of it
     has_hidden_cell: bool = False  # one is where a digit has stood, and none stands now

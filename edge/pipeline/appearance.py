@@ -5,7 +5,6 @@ whatever it shows. A hand, being wider than any stroke, stays in it as a new edg
 """
 
 import math
-from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -70,7 +69,9 @@ class Ink:
         edges, half = _edges(self._ground), box.length / box.height / 2
         look = Appearance(
             self._text,
-            Surroundings(box, np.maximum(edges, _edges(self._finer_ground)).tobytes(), (-half, half)),
+            Surroundings(
+                box, np.maximum(edges, _edges(self._finer_ground)).tobytes(), (-half, half), len(peaks)
+            ),
             min(peaks),
             _sharpness(ink, max(peaks)),
             0.0 if is_printed else _half_lit(self._shades()) * len(peaks),
@@ -79,17 +80,20 @@ class Ink:
         if usual is None or not (self._has_stayed or usual.surroundings.box.is_as_tall(box, SAME_HEIGHT)):
             return look
         least = max(LEAST_NEW_EDGE, NEW_EDGE * sorted(peaks)[len(peaks) // 2])
-        shifts = _shifts(box, usual.surroundings.box, self._has_stayed, usual.text == self._text)
+        shifts = _shifts(box, usual.surroundings.box, self._has_stayed)
         comparisons = ((shift, _new_edges(edges, usual.surroundings, shift) > least) for shift in shifts)
         shift, new = min(comparisons, key=lambda pair: np.count_nonzero(pair[1]))
         first, last = usual.surroundings.cells
         cells = min(first + shift, -half), max(last + shift, half)
+        most_digits = max(usual.surroundings.most_digits, len(peaks))
+        beyond = _count(new, cells[0], -half) + _count(new, half, cells[1])
         return look._replace(
-            surroundings=look.surroundings._replace(cells=cells),
+            surroundings=look.surroundings._replace(cells=cells, most_digits=most_digits),
+            has_moved=not self._has_stayed,
             is_same_display=True,
             has_news=bool(np.count_nonzero(new) >= NEW_CELLS),
             is_touched=_count(new, -half - NEAR_BESIDE, half + NEAR_BESIDE) >= NEW_CELLS,
-            has_hidden_cell=_count(new, cells[0], -half) + _count(new, half, cells[1]) >= NEW_CELLS,
+            has_hidden_cell=beyond >= NEW_CELLS and len(peaks) < most_digits,
         )
 
     def _shades(self) -> np.ndarray:
@@ -172,13 +176,10 @@ def _edges(ground: np.ndarray) -> np.ndarray:
     return cv2.dilate(steps, np.ones((CELL, CELL), np.uint8))[1::CELL, 1::CELL]
 
 
-def _shifts(box: Box, old: Box, has_stayed: bool, is_same_text: bool) -> Iterator[float]:
-    """Yield where the old box's centre may be now, in heights along this one."""
-    if has_stayed:
-        yield box.offset(old.x, old.y)[0] / box.height
-    if is_same_text or not has_stayed:  # the camera was knocked, and the number keeps to one end
-        growth = (box.length / box.height - old.length / old.height) / 2
-        yield from (growth, -growth)
+def _shifts(box: Box, old: Box, has_stayed: bool) -> list[float]:
+    """Return where the old box's centre may be now, in heights. After a knock, the number keeps to an end."""
+    growth = (box.length / box.height - old.length / old.height) / 2
+    return [box.offset(old.x, old.y)[0] / box.height] * has_stayed + [-growth, growth]
 
 
 def _new_edges(edges: np.ndarray, usual: Surroundings, shift: float) -> np.ndarray:

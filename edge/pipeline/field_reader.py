@@ -1,14 +1,15 @@
 """Reads one field in a frame, under its format."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from edge.digits.reader import Reader
 from edge.digits.text import NumberFormat
-from edge.digits.view import View
+from edge.digits.view import Line, View
 from edge.errors import InputError
-from edge.fields.formats import with_decimals
+from edge.fields.formats import with_colons, with_decimals
 from edge.fields.legends import shows_code, unit_beside
 from edge.fields.patterns import fitting
 from edge.fields.prominent import prominence
@@ -127,13 +128,10 @@ class FieldReader:
         view, to_frame = self._look(frame, region, placement, self.number_format)
         reading = view.readings[0] if view.readings else None
         if field.pattern:
-            number = reading and with_decimals(reading, field.decimals, self._camera.decimal_mark)
-            reading = fitting(field.pattern, view.lines, self._camera.decimal_mark)
+            number, reading = reading, self._fitting(field.pattern, view.lines, reading)
             if number and not reading:
-                if not re.fullmatch(field.pattern, number.text):
-                    text = max((line.text for line in view.lines), key=len, default=number.text)
-                    return Sighting(state="rejected", reason=f"read {text}, but it does not fit `pattern`")
-                reading = number
+                text = max((line.text for line in view.lines), key=len, default=number.text)
+                return Sighting(state="rejected", reason=f"read {text}, but it does not fit `pattern`")
         if reading is None:
             return showing(view.shown) if view.shown else Sighting()
         if isinstance(field.units, tuple) and field.units:
@@ -141,6 +139,15 @@ class FieldReader:
             if unit is None:
                 return Sighting(reason=f"read {reading.text}, but not {' or '.join(field.units)} beside it")
         return Sighting(carried(reading, to_frame) if to_frame else reading, unit)
+
+    def _fitting(self, pattern: str, lines: list[Line], number: Reading | None) -> Reading | None:
+        """Return the text that fits, or else the number with the point or colon that was not seen."""
+        mark = self._camera.decimal_mark
+        if (fit := fitting(pattern, lines, mark)) or number is None:
+            return fit
+        clock = replace(number, text=with_colons(number.text), value=None)
+        completed = with_decimals(number, self.settings.decimals, mark), clock
+        return next((one for one in completed if re.fullmatch(pattern, one.text)), None)
 
     def _read_further(
         self,

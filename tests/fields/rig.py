@@ -28,7 +28,7 @@ def reading(text, right=300, y=100, height=50, confidence=0.99):
 def seen(text, unit=None, looks=(), **options):
     """A sighting on a known display that looks as usual, but for the `looks` that are given."""
     read = reading(text, **options)
-    surroundings = Surroundings(Box.of(read.quad), b"", (0.0, 0.0))
+    surroundings = Surroundings(Box.of(read.quad), b"", (0.0, 0.0), len(read.digits))
     usual = Appearance(read.text, surroundings, 100.0, (0.9, 0.9), 0.0, (), is_same_display=True)
     return Sighting(read, unit, usual._replace(**dict(looks)))
 

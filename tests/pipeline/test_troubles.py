@@ -108,3 +108,16 @@ def test_the_frames_of_a_multiplexed_display_are_combined(region, step, rolls):
 
 def test_a_digit_that_changes_in_every_frame_is_not_combined_into_an_eight():
     assert texts(player(), (noise(device(f"12.{5 * frame % 8}", "LED")) for frame in range(60))) == []
+
+
+def test_a_camera_that_is_bumped_between_two_stills_loses_no_value():
+    playing = Player(Pipeline(CameraSettings(field=(FieldSettings(region=DISPLAY),))), 1 / 300)
+    stills = [device("112.5"), moved(device("147.3"), -30, 0, 0), moved(device("6.1"), -30, 0, 0)]
+    assert texts(playing, stills) == ["112.5", "147.3", "6.1"]
+
+
+def test_a_pattern_gives_a_clock_its_dark_colon_and_rejects_what_does_not_fit():
+    field = FieldSettings(region=DISPLAY, pattern=r"[012]\d:[0-5]\d")
+    playing = Player(Pipeline(CameraSettings(field=(field,))))
+    assert texts(playing, [*held(device("2109")), *held(device("2189"), 15)]) == ["21:09"]
+    assert playing.state.values()[0].state == "rejected"
