@@ -4,13 +4,9 @@ A folder is a group of sets, each with a labels.jsonl.
 """
 
 import argparse
-import json
-import re
 import statistics
 import sys
-from collections import Counter
 from collections.abc import Callable, Sequence
-from difflib import get_close_matches
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -18,12 +14,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.labels import labelled, score, vouched
 from benchmarks.timing import cpu_ms, print_table
 from camera.demo import DemoScene
 from camera.pictures import load_picture
 from edge import Reader
-from edge.digits.lines.method import AutoMethod
-from edge.digits.text import NumberFormat
 
 
 def speed() -> None:
@@ -65,34 +60,16 @@ def compressed(picture: np.ndarray, number: int) -> np.ndarray:
     )
 
 
-def vouched(texts: Sequence[str], kind: str | None) -> Counter[str]:
-    """Return the part of each text that a label of this kind vouches for."""
-    texts = [text.replace(",", ".") for text in texts]
-    if kind == "glyphs":
-        return Counter(re.findall(r"\d", "".join(texts)))
-    return Counter(
-        text.split(".")[0] if kind == "integer" else re.sub(r"\D", "", text) if kind else text
-        for text in texts
-    )
-
-
 def scored(group: Path, read: Callable, change: Callable, outcomes: list[tuple[float, bool]]) -> str:
     """Return the mean share right over a group's sets, and the wrong numbers a picture."""
     rights, extras = [], []
     for labels in sorted(group.glob("*/labels.jsonl")):
         wanted = right = 0
-        for number, label in enumerate(map(json.loads, labels.read_text().splitlines())):
-            readings, kind = (
-                read(change(load_picture(labels.parent / label["image"]), number)),
-                label.get("match"),
-            )
-            truth, seen = vouched(label["readings"], kind), vouched([one.text for one in readings], kind)
-            wanted, right, surplus = wanted + truth.total(), right + (truth & seen).total(), seen - truth
-            near_misses = sum(bool(get_close_matches(missed, surplus)) for missed in truth - seen)
-            extras.append(
-                (surplus.total() if label["complete"] else near_misses)
-                / (truth.total() if kind == "glyphs" else 1)
-            )
+        for number, (path, label) in enumerate(labelled(labels.parent)):
+            readings, kind = read(change(load_picture(path), number)), label.get("match")
+            asked, found, extra = score(label, [one.text for one in readings])
+            wanted, right, truth = wanted + asked, right + found, vouched(label["readings"], kind)
+            extras.append(extra)
             if label["complete"] and kind != "glyphs":
                 outcomes += [(one.confidence, not vouched([one.text], kind) - truth) for one in readings]
         rights += [right / wanted] if wanted else []
@@ -100,13 +77,9 @@ def scored(group: Path, read: Callable, change: Callable, outcomes: list[tuple[f
 
 
 def accuracy(groups: Sequence[Path]) -> None:
-    auto, alone = Reader().read, AutoMethod((-45, 45), None, explain=False, templates=False)
+    auto = Reader().read
     trials = {
         "auto": (auto, lambda picture, _: picture),
-        "auto without the templates": (
-            lambda one: alone.read(one, False, NumberFormat()),
-            lambda picture, _: picture,
-        ),
         "edge": (Reader("edge").read, lambda picture, _: picture),
         "auto, turned by 30 degrees": (auto, turned),
         "auto, half as bright": (auto, lambda picture, _: picture // 2),

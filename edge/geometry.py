@@ -65,7 +65,7 @@ class Box(NamedTuple):
 
 
 def cut_to_picture(quad: Quad, size: tuple[int, int]) -> np.ndarray:
-    """Return the 3x3 homography from a cut of `size` to the picture. The quad is its corner pixels' middles."""
+    """Return the homography from a cut of `size` to the picture. The quad is its corner pixels."""
     import cv2
     import numpy as np
 

@@ -19,6 +19,11 @@ class Network:
         model = files("edge.models").joinpath(f"{name}.onnx").read_bytes()
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         self._input = self._session.get_inputs()[0].name
+        self._output = [self._session.get_outputs()[0].name]
 
     def __call__(self, batch: np.ndarray) -> np.ndarray:
-        return self._session.run(None, {self._input: batch})[0]
+        return self._session.run(self._output, {self._input: batch})[0]
+
+    def all_outputs(self, batch: np.ndarray) -> list[np.ndarray]:
+        """The finder's and the reader's second output is what goes into their last layer."""
+        return self._session.run(None, {self._input: batch})

@@ -3,25 +3,23 @@
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, get_args
 
 import numpy as np
 
-from edge.digits.glyphs.method import GlyphMethod
-from edge.digits.lines.method import AutoMethod
-from edge.digits.text import NumberFormat, parse_value
-from edge.digits.view import Character, Line, View
+from edge.digits.text import MethodName, NumberFormat, parse_value
+from edge.digits.view import Line, View
 from edge.errors import InputError
 from edge.pixels import checked, crop
-from edge.results import Range, Reading, Region
+from edge.results import Quad, Range, Reading, Region
 
-METHODS = ("auto", "edge", "pixel", "pixel-sad", "pixel-ssd", "pixel-ncc", "pixel-two-stage", "pca", "cnn")
+METHODS = get_args(MethodName)
 DEFAULT_ANGLES = (-45.0, 45.0)
 
 
 class Method(Protocol):
-    def read(self, picture: np.ndarray, single: bool, number_format: NumberFormat) -> list[Reading]:
-        """Return the numbers in a checked picture, in any order, with `value` left as None."""
+    def look(self, picture: np.ndarray, single: bool, number_format: NumberFormat, with_lines: bool) -> View:
+        """Return what a checked picture shows, in any order, with each `value` left as None."""
 
 
 class Reader:
@@ -46,11 +44,15 @@ class Reader:
             raise InputError(f"angles {angles[0]}:{angles[1]} must run from low to high, 360 degrees at most")
         if decimal_mark not in (None, ".", ","):
             raise InputError(f'the decimal mark must be "." or ",", not {decimal_mark!r}')
-        self._method: Method = (
-            AutoMethod(angles, digits, explain)
-            if method == "auto"
-            else GlyphMethod(method, angles, digits, explain)
-        )
+        self._method: Method
+        if method == "auto":
+            from edge.digits.lines.method import AutoMethod
+
+            self._method = AutoMethod(angles, digits, explain)
+        else:
+            from edge.digits.glyphs.method import GlyphMethod
+
+            self._method = GlyphMethod(method, angles, digits, explain)
         self._decimal_mark = decimal_mark
 
     def read(
@@ -65,12 +67,7 @@ class Reader:
 
         `single` says that the picture or region holds one number, so at most one is returned.
         """
-        picture, left, top = crop(checked(picture), region) if region else (checked(picture), 0, 0)
-        number_format = number_format or NumberFormat()
-        readings = self._method.read(picture, single, number_format)
-        if single and readings:
-            readings = [max(readings, key=lambda reading: _prominence(reading, number_format))]
-        return [self._placed(reading, left, top) for reading in in_reading_order(readings)]
+        return self._view(picture, region, single, number_format or NumberFormat(), False).readings
 
     def look(
         self,
@@ -81,27 +78,45 @@ class Reader:
         number_format: NumberFormat | None = None,
     ) -> View:
         """Return what `read` does, with the lines of text that the numbers stand in."""
-        readings = self.read(picture, region=region, single=single, number_format=number_format)
-        return View(readings, [_line_of(reading) for reading in readings])
+        return self._view(picture, region, single, number_format or NumberFormat(), True)
+
+    def _view(
+        self,
+        picture: np.ndarray,
+        region: Region | None,
+        single: bool,
+        number_format: NumberFormat,
+        with_lines: bool,
+    ) -> View:
+        picture, left, top = crop(checked(picture), region) if region else (checked(picture), 0, 0)
+        view = self._method.look(picture, single, number_format, with_lines)
+        readings = view.readings
+        if single and readings:
+            readings = [max(readings, key=lambda reading: _prominence(reading, number_format))]
+        return View(
+            [self._placed(reading, left, top) for reading in in_reading_order(readings)],
+            [_moved_line(line, left, top) for line in in_reading_order(view.lines * with_lines)],
+            view.shown,
+        )
 
     def _placed(self, reading: Reading, left: int, top: int) -> Reading:
         value = parse_value(reading.text, self._decimal_mark)
         if left == top == 0:
             return replace(reading, value=value)
-        a, b, c, d = ((x + left, y + top) for x, y in reading.quad)
         digits = tuple(replace(digit, x=digit.x + left, y=digit.y + top) for digit in reading.digits)
-        return replace(reading, value=value, quad=(a, b, c, d), digits=digits)
+        return replace(reading, value=value, quad=_moved(reading.quad, left, top), digits=digits)
 
 
-def _line_of(reading: Reading) -> Line:
-    """Return a number as a line. Its punctuation takes the place of the digit before it."""
-    height, characters, count = math.dist(reading.quad[0], reading.quad[3]), [], 0
-    for label in reading.text:
-        count += label.isdigit()
-        digit = reading.digits[max(count - 1, 0)]
-        sure = digit.confidence
-        characters.append(Character(label, sure, digit.x, digit.y, height, {label: sure}))
-    return Line(reading.text, reading.confidence, reading.quad, tuple(characters))
+def _moved_line(line: Line, left: int, top: int) -> Line:
+    if left == top == 0:
+        return line
+    characters = tuple(one._replace(x=one.x + left, y=one.y + top) for one in line.characters)
+    return Line(line.text, line.confidence, _moved(line.quad, left, top), characters)
+
+
+def _moved(quad: Quad, left: int, top: int) -> Quad:
+    a, b, c, d = ((x + left, y + top) for x, y in quad)
+    return a, b, c, d
 
 
 def _prominence(reading: Reading, number_format: NumberFormat) -> tuple[bool, float]:
@@ -109,7 +124,7 @@ def _prominence(reading: Reading, number_format: NumberFormat) -> tuple[bool, fl
     return len(reading.digits) == number_format.digits, height * math.sqrt(len(reading.digits))
 
 
-def in_reading_order(readings: list[Reading]) -> list[Reading]:
+def in_reading_order[Seen: (Reading, Line)](readings: list[Seen]) -> list[Seen]:
     """Sort into rows from the top, and each row from the left, as seen with the numbers upright."""
     if len(readings) < 2:
         return readings

@@ -3,6 +3,11 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
+
+MethodName = Literal[
+    "auto", "edge", "pixel", "pixel-sad", "pixel-ssd", "pixel-ncc", "pixel-two-stage", "pca", "cnn"
+]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import torch
 
 
 class Muon(torch.optim.Optimizer):
-    """PyTorch's own takes no convolutions, and works in bfloat16, which most CPUs emulate slowly."""
+    """PyTorch's own takes no convolutions, and always works in bfloat16. This one follows autocast."""
 
     def __init__(self, weights: Iterable[torch.Tensor], lr: float, decay: float) -> None:
         super().__init__(weights, {"lr": lr, "decay": decay})

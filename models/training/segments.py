@@ -15,6 +15,7 @@ OTHERS = {
     "-": "g", " ": "", "A": "abcefg", "b": "cdefg", "C": "adef", "c": "deg", "d": "bcdeg", "E": "adefg",
     "F": "aefg", "H": "bcefg", "h": "cefg", "I": "bc", "L": "def", "n": "ceg", "O": "abcdef", "o": "cdeg",
     "P": "abefg", "r": "eg", "S": "acdfg", "t": "defg", "U": "bcdef", "u": "cde", "Y": "bcdfg",
+    "°": "abfg", "J": "bcde", "G": "acdef", "N": "abcef",
 }  # fmt: skip
 OVERSAMPLE = 3
 
@@ -25,7 +26,7 @@ class SegmentCell:
     def __init__(self, dice: Random, height: int = 40) -> None:
         self.height = height
         self.width = round(height * dice.triangular(0.33, 0.72, 0.54))
-        self.stroke = min(height * dice.triangular(0.035, 0.2, 0.11), self.width * 0.31)
+        self.stroke = min(height * dice.triangular(0.028, 0.2, 0.11), self.width * 0.31)
         self.lit = {digit: dice.choice(forms) for digit, forms in DIGITS.items()} | OTHERS
         self._segments = dict(zip("abcdefg", self._draw_segments(dice), strict=True))
 

@@ -5,9 +5,9 @@ first few of those are its coarse level, on which every template and angle is co
 near the best are confirmed in full. A score is the cosine between the two descriptions.
 """
 
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,8 +32,7 @@ SHARPNESS = 110.0  # the bank is trained under this softmax
 NO_MATCH = 0.80  # a glyph that fits nothing better than this is no digit
 
 
-@dataclass(frozen=True)
-class Fits:
+class Fits(NamedTuple):
     """The best template of each class for each glyph, as (n, CLASSES) arrays."""
 
     scores: np.ndarray
@@ -54,6 +53,9 @@ class EdgeTemplates:
         coarse = np.rint(self.rotated[..., :COARSE] * COARSE_UNIT).astype(np.int16)
         self._coarse = np.ascontiguousarray(coarse.transpose(0, 2, 1))
         self.family_of = [FAMILIES[family] for family in self.families]
+        ranks = np.arange(len(self.labels)) - self._starts[self.labels] + 1
+        named = zip(self.family_of, self.labels.tolist(), ranks.tolist(), strict=True)
+        self._names = [f"{family} {label} #{rank}" for family, label, rank in named]
 
     def fit(self, glyphs: np.ndarray, angles: Range) -> Fits:
         queries = project(describe(glyphs), self.basis)
@@ -64,15 +66,9 @@ class EdgeTemplates:
         return self.judge(self.fit(glyphs, angles))
 
     def judge(self, fits: Fits) -> list[Verdict]:
-        best = np.arange(len(fits.scores)), fits.scores[:, :10].argmax(axis=1)
-        scores = np.minimum(fits.scores[:, :11], 1)
-        scores[:, 10] = fits.scores[:, 10:].max(axis=1, initial=NO_MATCH)
-        names = map(self._name, fits.templates[best].tolist())
-        return verdicts(scores, SHARPNESS, names, map(wrap_angle, fits.angles[best].tolist()))
-
-    def _name(self, template: int) -> str:
-        label = self.labels[template]
-        return f"{self.family_of[template]} {label} #{template - self._starts[label] + 1}"
+        scores, angles, nearest = _best_digits(*fits)
+        names = [self._names[template] for template in nearest.tolist()]
+        return verdicts(scores, SHARPNESS, names, map(wrap_angle, angles.tolist()))
 
 
 def packed(rotated: np.ndarray, labels: np.ndarray, families: np.ndarray) -> Arrays:
@@ -131,6 +127,22 @@ def _turns(low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
     tilt = np.abs((turns * STEP + 180) % 360 - 180)
     costs = TILT_COST * (np.minimum(tilt / 45, 1) + tilt / 360)
     return turns, (costs - costs.min()).astype(np.float32)
+
+
+@kernel
+def _best_digits(
+    scores: np.ndarray, angles: np.ndarray, templates: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the scores as `verdicts` takes them, and the angle and template of each glyph's best digit."""
+    eleven = np.empty((len(scores), 11), np.float32)
+    turns, nearest = np.empty(len(scores), np.float32), np.empty(len(scores), np.int32)
+    for glyph in range(len(scores)):
+        for digit in range(10):
+            eleven[glyph, digit] = min(scores[glyph, digit], 1)
+        eleven[glyph, 10] = max(scores[glyph, LETTER], scores[glyph, CLUTTER], NO_MATCH)
+        best = scores[glyph, :10].argmax()
+        turns[glyph], nearest[glyph] = angles[glyph, best], templates[glyph, best]
+    return eleven, turns, nearest
 
 
 @kernel

@@ -6,52 +6,38 @@ out level, spelt, and fitted to its digits until it holds still. What has been r
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
 from edge.digits.glyphs import blobs
 from edge.digits.glyphs.edge_templates import EdgeTemplates
 from edge.digits.glyphs.normalise import normalise_spans
-from edge.digits.glyphs.rows import (
-    HEIGHT,
-    MIDDLE,
-    Row,
-    fit_row,
-    in_range,
-    pyramid_of,
-    row_through,
-    seed_table,
-)
+from edge.digits.glyphs.rows import HEIGHT, MIDDLE, ONE_PROOF, SEED_FIT, Row, in_range, pyramid_of, rows_among
 from edge.digits.glyphs.spelling import CutStrip, Symbol, spell
 from edge.digits.glyphs.words import NEVER_JOINED, digits_of, number_in, words
 from edge.results import Quad, Range
 
 STRIP_WINDOW = 11  # px; wider than the boldest stroke in a strip
-SEED_FIT, BAR_FIT = 0.88, 0.93  # any bar is a fair 1
 INK_SHARES = (0.36, 0.6)  # of a row's strength; the second sheds ghost segments and bloom
 MAX_REFITS = 4
-ONE_PROOF = 0.3  # how much a 1 says for its number, where another digit says 1
 TURNED_OVER_COST = 0.004  # 69 upside down is 69, so the more upright reading wins a near tie
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(NamedTuple):
     row: Row  # the strip in which the symbols were measured
     symbols: list[Symbol]
+    digits: list[Symbol]
+    fitted_row: Row
     roughness: float  # of the ground around it
     leak: float
     is_whole: bool  # a word with a blot in it is kept too, so that no part of it is read later
 
     @property
-    def digits(self) -> list[Symbol]:
-        return digits_of(self.symbols)
-
-    @property
     def fit(self) -> float:
-        return fmean(digit.fit for digit in self.digits)
+        return fmean([digit.fit for digit in self.digits])
 
     def quad(self) -> Quad:
         top, bottom = min(part.top for part in self.symbols), max(part.bottom for part in self.symbols)
@@ -61,15 +47,8 @@ class Number:
         a, b, c, d = (self.row.place(column - 0.5, row - 0.5) for column, row in corners)
         return a, b, c, d
 
-    def fitted_row(self) -> Row:
-        digits, scale = self.digits, self.row.height / HEIGHT
-        table = np.array([(*self.row.place(*digit.middle), digit.height * scale) for digit in digits])
-        x, y, angle, reach, height = fit_row(table, self.row.angle)
-        return Row(x, y, angle, 2 * reach + 0.6 * height, height)
 
-
-@dataclass(frozen=True)
-class Lead:
+class Lead(NamedTuple):
     """A row, and what its first seed says of it."""
 
     row: Row
@@ -95,10 +74,10 @@ class Finder:
                     continue
                 for number in self._read_either_way(pyramid, lead):
                     if is_believable(number, trusting):
-                        row = number.fitted_row()
+                        row = number.fitted_row
                         if not blobs.is_taken(row.x, row.y, taken):
                             numbers.append(number)
-                            taken = np.vstack((taken, row.box(0.05)))
+                            taken = np.concatenate((taken, [row.box(0.05)]))
         return numbers
 
     def _leads(self, grey: np.ndarray, level: int, taken: np.ndarray) -> Iterator[Lead]:
@@ -113,23 +92,14 @@ class Finder:
         self, table: np.ndarray, points: np.ndarray, spans: np.ndarray, dark: bool, scale: int
     ) -> Iterator[Lead]:
         fits = self._templates.fit(normalise_spans(points, spans, 0.0), self._angles)
-        if (fits.scores.argmax(axis=1) > 9).all():
-            return
-        best = np.arange(len(table)), fits.scores[:, :10].argmax(axis=1)
-        scores = fits.scores[best]
-        is_one = best[1] == 1
-        free = scores >= np.maximum(fits.scores[:, 10:].max(axis=1), np.where(is_one, BAR_FIT, SEED_FIT))
-        seeds = seed_table(points, spans, fits.angles[best], float(scale))
-        proofs = np.where(is_one, ONE_PROOF, 1.0)
-        for first in np.argsort(-proofs - scores).tolist():
-            if free[first]:
-                *place, proof = row_through(seeds, proofs, free, first, *self._angles)
-                row, (paper, roughness, leak) = Row(*place), table[first, blobs.PAPER :].tolist()
-                if in_range(row.angle, *self._angles) and _is_likely(
-                    proof + 0.5, scores[first], roughness, leak
-                ):
-                    family = self._templates.family_of[fits.templates[first, best[1][first]]]
-                    yield Lead(row, dark, paper, family, proof)
+        rows = rows_among(points, spans, fits.scores, fits.angles, float(scale), *self._angles)
+        for *place, proof, blob, digit in rows.tolist():
+            best = int(blob), int(digit)
+            paper, roughness, leak = table[best[0], blobs.PAPER :].tolist()
+            if _is_likely(proof + 0.5, fits.scores.item(best), roughness, leak):
+                yield Lead(
+                    Row(*place), dark, paper, self._templates.family_of[fits.templates.item(best)], proof
+                )
 
     def _read_either_way(self, pyramid: list[np.ndarray], lead: Lead) -> list[Number]:
         def merit(numbers: list[Number]) -> float:
@@ -140,10 +110,11 @@ class Finder:
                 for digit in number.digits
             )
 
-        rows = [lead.row]
-        if in_range(lead.row.angle + 180, *self._angles):
-            rows.append(replace(lead.row, angle=lead.row.angle + 180))
-        return max((self._read(pyramid, replace(lead, row=row)) for row in rows), key=merit)
+        numbers, row = self._read(pyramid, lead), lead.row
+        if not in_range(row.angle + 180, *self._angles):
+            return numbers
+        turned = Row(row.x, row.y, row.angle + 180, row.length, row.height)
+        return max(numbers, self._read(pyramid, lead._replace(row=turned)), key=merit)
 
     def _read(self, pyramid: list[np.ndarray], lead: Lead) -> list[Number]:
         row, family = lead.row, lead.family
@@ -153,13 +124,12 @@ class Finder:
             numbers = self._numbers(row, grey, ink, INK_SHARES[0], family)
             if not numbers:
                 return []
-            symbols = [symbol for number in numbers for symbol in number.symbols]
-            better = replace(numbers[0], symbols=symbols).fitted_row()
-            families = [digit.family for digit in digits_of(symbols) if digit.text != "1"] or [family]
+            digits = [digit for number in numbers for digit in number.digits]
+            better = _fitted(row, digits) if len(numbers) > 1 else numbers[0].fitted_row
+            families = [digit.family for digit in digits if digit.text != "1"] or [family]
             usual = max(families, key=families.count)
             if not in_range(better.angle, *self._angles) or max(number.fit for number in numbers) < SEED_FIT:
                 return []
-            digits = digits_of(symbols)
             room = min(digits[0].left, row.columns - digits[-1].right) / HEIGHT
             if room > NEVER_JOINED and _agree(row, better) and (usual == "segment") == (family == "segment"):
                 break
@@ -181,11 +151,8 @@ class Finder:
         numbers = []
         found = words(spell(strip, self._templates))
         for place, word in enumerate(found):
-            if (
-                digits_of(word)
-                and word[0].left < row.columns / 2 + reach
-                and word[-1].right > row.columns / 2 - reach
-            ):
+            digits = digits_of(word)
+            if digits and word[0].left < row.columns / 2 + reach and word[-1].right > row.columns / 2 - reach:
                 number = number_in(word)
                 symbols = number or word
                 box = (
@@ -199,8 +166,12 @@ class Finder:
                 is_whole = bool(number) and not any(
                     _is_covered(grey, *pair, paper, strip.strength) for pair in beside
                 )
-                numbers.append(Number(row, symbols, roughness, leak, is_whole))
+                numbers.append(Number(row, symbols, digits, _fitted(row, digits), roughness, leak, is_whole))
         return numbers
+
+
+def _fitted(row: Row, digits: list[Symbol]) -> Row:
+    return row.fitted_to([(digit.middle, digit.height) for digit in digits])
 
 
 def _is_covered(

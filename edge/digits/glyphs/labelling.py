@@ -12,7 +12,7 @@ from edge.digits.glyphs import blobs
 from edge.digits.glyphs.edge_templates import shipped_templates
 from edge.digits.glyphs.finder import INK_SHARES, STRIP_WINDOW
 from edge.digits.glyphs.pieces import START, STOP
-from edge.digits.glyphs.rows import HEIGHT, Row, fit_row, pyramid_of, row_through, seed_table
+from edge.digits.glyphs.rows import HEIGHT, Row, pyramid_of, row_through, seed_table
 from edge.digits.glyphs.spelling import CUT_COST, LEAN, CutStrip, Symbol
 from edge.digits.glyphs.words import NEVER_JOINED
 from edge.errors import InputError
@@ -87,10 +87,7 @@ def _cuts(pyramid: list[np.ndarray], row: Row, dark: bool, paper: float, labels:
         best = min(cuts, key=lambda cut: cut.cost)
         if refit:  # only a strip that was fitted to its digits looks as it will when it is read
             yield best
-        scale = row.height / HEIGHT
-        table = np.array([(*row.place(*symbol.middle), symbol.height * scale) for symbol in best.symbols])
-        x, y, angle, reach, height = fit_row(table, row.angle)
-        row = Row(x, y, angle, 2 * reach + 0.6 * height, height)
+        row = row.fitted_to([(symbol.middle, symbol.height) for symbol in best.symbols])
 
 
 def _cut(row: Row, strip: CutStrip, labels: list[int]) -> Cut | None:

@@ -10,6 +10,7 @@ from edge.digits.glyphs.classifier import Verdict
 from edge.digits.glyphs.edge_templates import load_templates
 from edge.digits.glyphs.finder import Finder, Number
 from edge.digits.text import NumberFormat
+from edge.digits.view import Character, Line, View
 from edge.pixels import as_grey
 from edge.results import Digit, Range, Reading, wrap_angle
 
@@ -22,8 +23,9 @@ class GlyphMethod:
         self._classifier = None if name == "edge" else load_classifier(name, digits)
         self._explain = explain
 
-    def read(self, picture: np.ndarray, single: bool, number_format: NumberFormat) -> list[Reading]:
-        return [reading for reading, _ in self.read_with_fit(picture, single)]
+    def look(self, picture: np.ndarray, single: bool, number_format: NumberFormat, with_lines: bool) -> View:
+        readings = [reading for reading, _ in self.read_with_fit(picture, single)]
+        return View(readings, [_line_of(reading) for reading in readings * with_lines])
 
     def read_with_fit(self, picture: np.ndarray, single: bool) -> list[tuple[Reading, float]]:
         """Return each reading with its mean fit, which is 0 unless most of its templates are taught."""
@@ -56,4 +58,15 @@ class GlyphMethod:
             for symbol, verdict in zip(number.digits, verdicts, strict=True)
         )
         confidence = math.prod(digit.confidence for digit in digits)
-        return Reading(text, None, confidence, wrap_angle(number.fitted_row().angle), number.quad(), digits)
+        return Reading(text, None, confidence, wrap_angle(number.fitted_row.angle), number.quad(), digits)
+
+
+def _line_of(reading: Reading) -> Line:
+    """Return a number as a line. Its punctuation takes the place of the digit before it."""
+    height, characters, count = math.dist(reading.quad[0], reading.quad[3]), [], 0
+    for label in reading.text:
+        count += label.isdecimal()
+        digit = reading.digits[max(count - 1, 0)]
+        sure = digit.confidence
+        characters.append(Character(label, sure, digit.x, digit.y, height, {label: sure}))
+    return Line(reading.text, reading.confidence, reading.quad, tuple(characters))

@@ -1,7 +1,7 @@
 """Strings blobs that look like digits into rows, and cuts a row out of the picture, level and at one size."""
 
+import cmath
 import math
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -16,41 +16,42 @@ MIDDLE = (STRIP_ROWS - 1) / 2
 MARGIN = 1.9  # digit heights beyond a row's known ends, in which a further digit would show
 MAX_PITCH = 2.1  # digit heights from one digit's middle to the next
 ANGLE_SLACK = 8  # degrees past the range; a row's angle is no more exact than that
+SEED_FIT, BAR_FIT = 0.88, 0.93  # any bar is a fair 1
+ONE_PROOF = 0.3  # how much a 1 says for its number, where another digit says 1
 
 # Columns of a table of seeds.
 X, Y, TALL, ANGLE = range(4)
 
 
-@dataclass(frozen=True)
 class Row:
     """Where a number may be: its middle, angle, length and digit height in the picture's pixels."""
 
-    x: float
-    y: float
-    angle: float
-    length: float
-    height: float
-
-    @property
-    def columns(self) -> int:
-        return round((self.length / self.height + 2 * MARGIN) * HEIGHT)
+    def __init__(self, x: float, y: float, angle: float, length: float, height: float) -> None:
+        self.x, self.y, self.angle, self.length, self.height = x, y, angle, length, height
+        self.columns = round((length / height + 2 * MARGIN) * HEIGHT)
+        self._step = cmath.rect(
+            height / HEIGHT, -math.radians(angle)
+        )  # from one column of the strip to the next
+        self._origin = complex(x, y) - complex((self.columns - 1) / 2, MIDDLE) * self._step
 
     def place(self, column: float, row: float) -> Point:
         """Return where a point of the strip is in the picture."""
-        scale, turn = self.height / HEIGHT, math.radians(self.angle)
-        along, down = (column - (self.columns - 1) / 2) * scale, (row - MIDDLE) * scale
-        cos, sin = math.cos(turn), math.sin(turn)
-        return self.x + along * cos + down * sin, self.y - along * sin + down * cos
+        place = self._origin + complex(column, row) * self._step
+        return place.real, place.imag
+
+    def fitted_to(self, digits: list[tuple[Point, float]]) -> Row:
+        """Return the row through digits of this one's strip, each given as its middle and its height."""
+        table = np.array([(*self.place(*middle), height * abs(self._step)) for middle, height in digits])
+        x, y, angle, reach, height = fit_row(table, self.angle)
+        return Row(x, y, angle, 2 * reach + 0.6 * height, height)
 
     def strip(self, pyramid: list[np.ndarray], paper: float) -> np.ndarray:
         """Return the row as (STRIP_ROWS, columns) grey, with `paper` beyond the picture."""
         level = min(max(int(math.log2(self.height / (0.85 * HEIGHT))), 0), len(pyramid) - 1)
-        shrink, turn = 0.5**level, math.radians(self.angle)
-        cos, sin = (self.height / HEIGHT * shrink * part for part in (math.cos(turn), math.sin(turn)))
-        x, y = ((corner + 0.5) * shrink - 0.5 for corner in self.place(0, 0))
+        step, origin = self._step / 2**level, (self._origin + 0.5 + 0.5j) / 2**level - 0.5 - 0.5j
         return cv2.warpAffine(
             pyramid[level],
-            np.array([[cos, sin, x], [-sin, cos, y]]),
+            np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]]),
             (self.columns, STRIP_ROWS),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderValue=(paper,),
@@ -92,6 +93,40 @@ def seed_table(points: np.ndarray, spans: np.ndarray, angles: np.ndarray, scale:
         seeds[seed, Y] = (down * cos - along * sin + 0.5) * scale - 0.5
         seeds[seed, TALL], seeds[seed, ANGLE] = (bottom - top + 1) * scale, angles[seed]
     return seeds
+
+
+@kernel
+def rows_among(
+    points: np.ndarray,
+    spans: np.ndarray,
+    scores: np.ndarray,
+    angles: np.ndarray,
+    scale: float,
+    low: float,
+    high: float,
+) -> np.ndarray:
+    """Return the rows that blobs with these (n, classes) fits seed: a Row's fields, proof, blob and digit."""
+    count = len(spans)
+    digits, turns = np.empty(count, np.int64), np.empty(count, np.float32)
+    proofs, merits, free = np.empty(count), np.empty(count), np.empty(count, np.bool_)
+    for blob in range(count):
+        digit = digits[blob] = scores[blob, :10].argmax()
+        turns[blob], proofs[blob] = angles[blob, digit], ONE_PROOF if digit == 1 else 1.0
+        free[blob] = scores[blob, digit] >= max(scores[blob, 10:].max(), BAR_FIT if digit == 1 else SEED_FIT)
+        merits[blob] = proofs[blob] + scores[blob, digit]
+    rows, found = np.empty((count, 8)), 0
+    seeds = seed_table(points, spans, turns, scale)
+    for _ in range(count):
+        first = merits.argmax()
+        merits[first] = -np.inf
+        if free[first]:
+            row = rows[found]
+            row[0], row[1], row[2], row[3], row[4], row[5] = row_through(
+                seeds, proofs, free, first, low, high
+            )
+            row[6], row[7] = first, digits[first]
+            found += in_range(row[2], low, high)
+    return rows[:found]
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Spells out a strip: which pieces together are a digit, a letter, a mark or a blot."""
 
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
@@ -64,10 +65,10 @@ class CutStrip:
         strength, stroke = columns.strength_and_stroke(ink, margin, ink.shape[1] - margin)
         floor = int(max(share * strength, min(noise_level(ink), 0.5 * strength), 2))
         runs = ink_runs(ink, floor)
-        runs, framed = columns.without_frames(runs, label_runs(runs, 1))
-        table, points, slant = columns.cut_pieces(
-            ink, runs, label_runs(runs, 1), framed, strength, stroke, NECKS[family]
-        )
+        labels = label_runs(runs, 1)
+        kept, framed = columns.without_frames(runs, labels)
+        labels = labels if len(kept) == len(runs) else label_runs(kept, 1)
+        table, points, slant = columns.cut_pieces(ink, kept, labels, framed, strength, stroke, NECKS[family])
         return cls(table.tolist(), points, slant, strength, stroke)
 
     def symbol(self, first: int, last: int) -> Symbol:
@@ -131,7 +132,7 @@ def spell(strip: CutStrip, templates: EdgeTemplates) -> list[Symbol]:
             is_cut = strip.is_cut_before(first)
             misfit = 1 - symbol.fit if symbol.fit else BLOT_MISFIT if symbol.text == "?" else 0.05
             ways.append((cost + misfit * symbol.strokes + SYMBOL_COST + CUT_COST * is_cut, first, symbol))
-        best.append(min(ways, key=lambda way: way[0]))
+        best.append(min(ways, key=itemgetter(0)))
     symbols, end = [], len(best)
     while end:
         _, end, symbol = best[end - 1]
@@ -144,7 +145,12 @@ def _matched(strip: CutStrip, templates: EdgeTemplates) -> dict[tuple[int, int],
     glyphs = strip.glyphs(list(candidates))
     fits = templates.fit(glyphs, LEAN)
     rows = zip(
-        candidates.values(), glyphs, templates.judge(fits), fits.scores.tolist(), fits.templates, strict=True
+        candidates.values(),
+        glyphs,
+        templates.judge(fits),
+        fits.scores.tolist(),
+        fits.templates.tolist(),
+        strict=True,
     )
     for symbol, glyph, verdict, scores, nearest in rows:
         symbol.verdict, symbol.glyph, symbol.fit = verdict, glyph, scores[verdict.digit]

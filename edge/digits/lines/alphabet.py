@@ -1,7 +1,12 @@
 """The line reader's classes. The ten digits come first, so a digit's class is its value."""
 
-LETTERS = "x"  # a run of letters, or anything else that makes a word
-SMUDGE = "?"  # a digit that is hidden, cut off or half faded
-GAP = " "  # the space between a number and its neighbour
-ALPHABET = "0123456789.,-:" + LETTERS + SMUDGE + GAP
+import string
+
+from edge.digits.view import HIDDEN, ICON
+
+PUNCTUATION = ".,-:"
+GAP = " "  # between two numbers or words
+SIGNS = "%/°+=()$€£#²³µΩ"
+ALPHABET = string.digits + PUNCTUATION + HIDDEN + GAP + ICON + SIGNS + string.ascii_letters
 BLANK = len(ALPHABET)  # CTC's "nothing new here"
+LETTERINGS = ("segments", "hand", "wheels")  # what the reader says a character is made of, unless it is print

@@ -11,6 +11,10 @@ from numba import float32
 from edge.kernels import kernel
 
 CELL = 4  # the finder's block, and the spacing of its outputs
+# For each cell: the logits of text and of a digit in it, x and y to the text's spine in heights, the
+# logarithm of its height over USUAL_HEIGHT, the cosine and sine of twice its angle, and those of its angle.
+FINDER_OUTPUTS, USUAL_HEIGHT = 9, 13
+SPINE_INSET = 0.3  # heights by which the spine stops short of the text's ends
 FINDER_STRIDE = 16  # of its coarsest layer
 QUIET = 1.2  # grey levels of local contrast that are not stretched further: sensor noise after shrinking
 

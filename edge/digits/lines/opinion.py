@@ -1,95 +1,58 @@
-"""The rotated edge templates' second opinion on the line reader's digits."""
+"""What the rotated edge templates say of lone digits, which have no line to vouch for them or their angle."""
 
 import math
-from statistics import median
 
 import numpy as np
 
-from edge.digits.glyphs.classifier import Verdict
-from edge.digits.glyphs.edge_templates import EdgeTemplates
+from edge.digits.glyphs.edge_templates import Fits, shipped_templates
 from edge.digits.glyphs.isolate import glyph_of
-from edge.digits.lines.boxes import Box, is_lone
-from edge.digits.lines.line_reader import Mark
-from edge.digits.lines.pyramid import Pyramid
+from edge.digits.lines.evidence import Candidate
+from edge.digits.lines.finder import Find
+from edge.digits.lines.levels import Levels, cut
+from edge.geometry import Box
 from edge.results import Range
 
-HEIGHT, ROWS = 28, 40  # px, of a digit and of the cut around it
-WIDEST = 0.62  # digit heights to either side of a digit's middle
-DOUBTFUL = (0.2, 0.95)  # the reader's probabilities between which the templates are asked
+SIDE, DIGIT_SHARE = 40, 0.7  # px of the cut round a digit, and how much of it the digit fills
 LEAN = (-30.0, 30.0)
-MOST_LONE = 5  # digits whose angle is sought, unless it could be any
-ONE_PAGE = 0.15  # radians by which the digits of one page differ
-CLEAR_FIT = 0.92  # a template that fits less has been shown clutter or part of a digit, and has no say
-# How many times likelier a digit becomes when a shipped template, or a taught one, names it.
-SHIPPED_SAY, TAUGHT_SAY = 4.0, 3000.0
+MOST_ASKED = 6  # the tallest. Among more, as in a table, each is the others' evidence
+LONE, SURE_FIND = 1.5, 0.7  # a find's most length in heights, and its least score
+WORTH_ASKING = 0.3  # of the reader's probability
+CLEAR_FIT = 0.92  # a template that fits less has been shown clutter or part of a digit
 
 
-class SecondOpinion:
-    def __init__(self, templates: EdgeTemplates, angles: Range) -> None:
-        self._templates, self._angles = templates, (float(angles[0]), float(angles[1]))
-        self._is_taught = "taught" in templates.family_of
-
-    def upright(self, pyramid: Pyramid, boxes: list[Box]) -> list[Box]:
-        """Return the boxes with better angles for the lone digits, which have no line to take one from."""
-        lone = sorted(filter(is_lone, boxes), key=lambda box: -box.score * box.height)
-        asked = lone if self._angles[1] - self._angles[0] > 90 else lone[:MOST_LONE]
-        if not asked:
-            return boxes
-        cuts = [
-            pyramid.cut(box._replace(angle=0.0), (HEIGHT / box.height,) * 2, (ROWS, ROWS)) for box in asked
-        ]
-        verdicts = self._verdicts(cuts, self._angles)
-        angles = {box: math.radians(one.angle) for box, one in zip(asked, verdicts, strict=True) if one}
-        known = [*angles.values(), *(box.angle for box in boxes if not is_lone(box))]
-        if len(lone) > len(asked) and len(known) > 2:  # the many others are on the same page
-            page = median(known)
-            if median(abs(angle - page) for angle in known) < ONE_PAGE:
-                angles = {box: page for box in lone if abs(box.angle - page) < 4 * ONE_PAGE} | angles
-        return [box._replace(angle=angles.get(box, box.angle)) for box in boxes]
-
-    def revised(self, pyramid: Pyramid, box: Box, line: list[Mark]) -> list[Mark]:
-        """Return the marks with the templates' say in doubtful digits. Taught ones have a say in all."""
-        digits = [
-            place for place, mark in enumerate(line) if mark.label.isdigit() and mark.presence > DOUBTFUL[0]
-        ]
-        asked = [
-            place
-            for place in digits
-            if self._is_taught or line[place].presence * max(line[place].odds) < DOUBTFUL[1]
-        ]
-        if not asked:
-            return line
-        line = list(line)
-        firm = [line[place] for place in digits if line[place].presence > 0.5]
-        verdicts = self._verdicts([_cut(pyramid, box, line[place], firm) for place in asked], LEAN)
-        for place, verdict in zip(asked, verdicts, strict=True):
-            if verdict:
-                say = TAUGHT_SAY if (verdict.template or "").startswith("taught") else SHIPPED_SAY
-                line[place] = _with_say(line[place], verdict.digit, say**verdict.confidence)
-        return line
-
-    def _verdicts(self, cuts: list[np.ndarray], angles: Range) -> list[Verdict | None]:
-        """Return the templates' verdict on each picture of a digit, where one of them fits clearly."""
-        glyphs = np.array([glyph_of(cut) for cut in cuts])
-        return [
-            verdict if max(verdict.scores) >= CLEAR_FIT and not verdict.refused else None
-            for verdict in self._templates.classify(glyphs, angles)
-        ]
+def turned_to_templates(levels: Levels, finds: list[Find], angles: Range) -> list[Find]:
+    """Return the tallest lone finds again, at the angle of the template that fits each best."""
+    lone = [one for one in finds if one.box.length < LONE * one.box.height and one.score > SURE_FIND]
+    lone = sorted(lone, key=lambda one: -one.box.height)[:MOST_ASKED]
+    if not lone:
+        return []
+    boxes = [one.box._replace(height=max(one.box.length, one.box.height), angle=0.0) for one in lone]
+    fits = _fits(levels, boxes, angles)
+    return [
+        one._replace(box=box._replace(length=0.7 * box.height, angle=math.radians(turns[digit])), upright=1.0)
+        for one, box, scores, turns in zip(lone, boxes, fits.scores, fits.angles, strict=True)
+        if scores[digit := scores[:10].argmax()] > CLEAR_FIT
+    ]
 
 
-def _cut(pyramid: Pyramid, box: Box, mark: Mark, neighbours: list[Mark]) -> np.ndarray:
-    pitch = min(
-        (abs(other.along - mark.along) for other in neighbours if other is not mark), default=math.inf
+def consult_templates(levels: Levels, candidates: list[Candidate]) -> None:
+    """Set the lone digits' `template_fit`, and turn each box to the template that clearly agrees."""
+    lone = [one for one in candidates if len(one.best.text) == 1 and one.best.probability > WORTH_ASKING]
+    lone = sorted(lone, key=lambda one: -one.best.box.height)[:MOST_ASKED]
+    if not lone:
+        return
+    fits = _fits(levels, [one.best.box for one in lone], LEAN)
+    for one, scores, angles in zip(lone, fits.scores.tolist(), fits.angles.tolist(), strict=True):
+        look, digit = one.best, int(one.best.text)
+        own = scores.pop(digit)
+        one.template_fit = max(own - max(*scores, CLEAR_FIT - 0.05), -0.2)
+        if own > CLEAR_FIT and one.template_fit > 0:
+            look.box = look.box._replace(angle=look.box.angle + math.radians(angles[digit]))
+
+
+def _fits(levels: Levels, boxes: list[Box], angles: Range) -> Fits:
+    squares = (
+        box._replace(length=box.height / DIGIT_SHARE, height=box.height / DIGIT_SHARE) for box in boxes
     )
-    zoom = HEIGHT / mark.height
-    columns = max(round(2 * min(0.62 * pitch, WIDEST * mark.height) * zoom), HEIGHT // 2)
-    x, y = box.point(mark.along, mark.down)
-    return pyramid.cut(box._replace(x=x, y=y), (zoom, zoom), (columns, ROWS))
-
-
-def _with_say(mark: Mark, digit: int, factor: float) -> Mark:
-    weights = [mark.presence * odd * (factor if label == digit else 1) for label, odd in enumerate(mark.odds)]
-    total = sum(weights)
-    label = str(digit) if weights[digit] == max(weights) else mark.label
-    # Only the choice of digit is theirs: a template fits the edge of a bezel as well as a 1.
-    return mark._replace(label=label, odds=[weight / total for weight in weights])
+    glyphs = [glyph_of(cut(levels, square, (SIDE, SIDE))) for square in squares]
+    return shipped_templates().fit(np.array(glyphs), (float(angles[0]), float(angles[1])))

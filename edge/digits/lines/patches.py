@@ -1,5 +1,6 @@
 """The parts of a picture that are worth the finder's time, and how they share a run of its network."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -18,33 +19,47 @@ GAP = 2  # empty blocks between two patches
 
 
 class Patch(NamedTuple):
-    level: int
+    step: int  # of its level
     left: int
     top: int
     grey: np.ndarray
 
 
-def busy_patches(grey: np.ndarray, level: int) -> list[Patch]:
+def busy_patches(grey: np.ndarray, step: int) -> list[Patch]:
     if grey.size < WORTH_CUTTING or min(grey.shape) < 3 * TILE:
-        return [Patch(level, 0, 0, grey)]
-    bends = _bends(grey)
+        return [Patch(step, 0, 0, grey)]
+    bends = np.empty((-(-len(grey) // TILE), -(-grey.shape[1] // TILE)), np.float32)
+    _bends(grey, np.empty((3, bends.shape[1] * TILE), np.int32), bends)
     quiet = np.partition(bends.ravel(), bends.size // 4)[bends.size // 4]
     busy = cv2.dilate((bends > min(max(OVER_NOISE * quiet, FAINTEST), ALWAYS)).view(np.uint8), SURROUND)
-    boxes = cv2.connectedComponentsWithStats(busy, connectivity=4)[2][1:]
+    boxes, count = _boxes_of(busy), math.inf
+    while 1 < len(boxes) < count:  # boxes that overlap become one
+        for x, y, width, height in boxes:
+            busy[y : y + height, x : x + width] = 1
+        boxes, count = _boxes_of(busy), len(boxes)
     return [
-        Patch(level, left, top, np.ascontiguousarray(grey[top:bottom, left:right]))
-        for left, top, right, bottom in (_merged(boxes) * TILE).tolist()
+        Patch(
+            step,
+            x * TILE,
+            y * TILE,
+            grey[y * TILE : (y + height) * TILE, x * TILE : (x + width) * TILE].copy(),
+        )
+        for x, y, width, height in boxes
     ]
 
 
+def _boxes_of(busy: np.ndarray) -> list[list[int]]:
+    return cv2.connectedComponentsWithStats(busy, connectivity=4)[2][1:, :4].tolist()
+
+
 @kernel
-def _bends(grey: np.ndarray) -> np.ndarray:
-    """Return each tile's mean squared gradient in the direction in which that is least."""
+def _bends(grey: np.ndarray, sums: np.ndarray, bends: np.ndarray) -> None:
+    """Fill in each tile's mean squared gradient in the direction in which that is least."""
     height, width = grey.shape
-    bends = np.empty((-(-height // TILE), -(-width // TILE)), np.float32)
-    xx, xy, yy = np.empty((3, bends.shape[1] * TILE), np.int32)
+    xx, xy, yy = sums[0], sums[1], sums[2]
     for row in range(len(bends)):
-        xx[:], xy[:], yy[:] = 0, 0, 0
+        for x in range(len(xx)):
+            xx[x] = xy[x] = yy[x] = 0
         for y in range(max(row * TILE, 1), min((row + 1) * TILE, height - 1)):
             above, here, below = grey[y - 1], grey[y], grey[y + 1]
             for x in range(width - 2):
@@ -56,53 +71,23 @@ def _bends(grey: np.ndarray) -> np.ndarray:
             a = b = c = 0.0
             for x in range(column * TILE, (column + 1) * TILE):
                 a, b, c = a + xx[x], b + xy[x], c + yy[x]
-            bends[row, column] = ((a + c) / 2 - np.sqrt((a - c) ** 2 / 4 + b * b)) / TILE**2
-    return bends
-
-
-@kernel
-def _merged(boxes: np.ndarray) -> np.ndarray:
-    """Return left, top, right and bottom of (n, 5) x, y, w, h and area. Some cost less when joined."""
-    merged, count = np.empty((len(boxes), 4), np.int64), 0
-    for box in boxes:
-        left, top, right, bottom = box[0], box[1], box[0] + box[2], box[1] + box[3]
-        other = 0
-        while other < count:
-            a, b, c, d = merged[other]
-            joint = (max(right, c) - min(left, a) + 1) * (max(bottom, d) - min(top, b) + 1)
-            if joint <= (right - left + 1) * (bottom - top + 1) + (c - a + 1) * (d - b + 1):
-                left, top, right, bottom = min(left, a), min(top, b), max(right, c), max(bottom, d)
-                count -= 1
-                merged[other], other = merged[count], 0
-            else:
-                other += 1
-        merged[count], count = (left, top, right, bottom), count + 1
-    return merged[:count]
+            bends[row, column] = ((a + c) / 2 - math.sqrt((a - c) * (a - c) / 4 + b * b)) / (TILE * TILE)
 
 
 def packed(shapes: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], tuple[int, int]]:
-    """Return a row and column for each (rows, columns), and the size of the canvas that holds them all."""
-    sizes = np.array(shapes) + GAP
-    places, size = _packed(sizes, np.argsort(-sizes[:, 0], kind="stable"))
-    return [(row, column) for row, column in places.tolist()], (size[0] - GAP, size[1] - GAP)
+    """Return a row and column for each (rows, columns), and the size of the canvas that holds them all.
 
-
-@kernel
-def _packed(sizes: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
-    """Drop each piece, tallest first, where it lies highest. Of a few widths, keep the best."""
-    best, best_size = np.empty_like(sizes), (2**30, 2**30)
-    least = max(sizes[:, 1].max(), int(0.7 * np.sqrt((sizes[:, 0] * sizes[:, 1]).sum())))
-    for width in (least, least * 5 // 4, least * 3 // 2 + GAP):
-        skyline, places, used = np.zeros(width, np.int64), np.empty_like(sizes), 0
-        for piece in order:
-            rows, columns = sizes[piece]
-            row, column = 2**30, 0
-            for start in range(width - columns + 1):
-                if start == 0 or skyline[start] != skyline[start - 1]:
-                    rest = skyline[start : start + columns].max()
-                    row, column = (rest, start) if rest < row else (row, column)
-            skyline[column : column + columns] = row + rows
-            places[piece], used = (row, column), max(used, column + columns)
-        if skyline.max() * used < best_size[0] * best_size[1]:
-            best, best_size = places, (skyline.max(), used)
-    return best, best_size
+    Tallest first, each goes into the first column that has room for it, or else starts one.
+    """
+    height, width = max(rows for rows, _ in shapes), 0
+    places, rooms = [(0, 0)] * len(shapes), list[list[int]]()  # a room is its row, column, rows and columns
+    for index in sorted(range(len(shapes)), key=lambda index: -shapes[index][0]):
+        rows, columns = shapes[index]
+        room = next((room for room in rooms if rows <= room[2] and columns <= room[3]), None)
+        if room is None:
+            rooms.append(room := [0, width, height, columns])
+            width += columns + GAP
+        places[index] = room[0], room[1]
+        rooms.append([room[0], room[1] + columns + GAP, rows, room[3] - columns - GAP])
+        room[0], room[2] = room[0] + rows + GAP, room[2] - rows - GAP
+    return places, (height, width - GAP)

@@ -1,9 +1,10 @@
-"""The two networks. They use plain convolutions, which OpenCV runs fastest for their arithmetic."""
+"""The two networks. They use plain convolutions, which run fastest for their arithmetic in eight bits."""
 
 import torch
 from torch import nn
 
-from edge.digits.lines.alphabet import BLANK
+from edge.digits.lines.alphabet import BLANK, LETTERINGS
+from edge.digits.lines.inputs import FINDER_OUTPUTS
 
 Pair = int | tuple[int, int]
 
@@ -21,31 +22,36 @@ class Residual(nn.Sequential):
 
 
 def finder() -> nn.Sequential:
-    """From (16, 4n + 1, 4m + 1) blocks to (24, 2n, 2m): six outputs for each of 2x2 blocks."""
+    """From (16, 4n + 1, 4m + 1) blocks to (36, 2n, 2m): nine outputs for each of 2x2 blocks."""
     context = Residual(
-        layer(48, 64, stride=2),
-        Residual(layer(64, 64)),
-        Residual(layer(64, 64)),
-        nn.Conv2d(64, 48, 1),
+        layer(64, 96, stride=2),
+        Residual(layer(96, 96)),
+        Residual(layer(96, 96)),
+        nn.Conv2d(96, 64, 1),
         nn.Upsample(scale_factor=2),
     )
-    head = nn.Conv2d(64, 24, 1)
-    head.bias.data[:4] = -3  # most cells are on no number
+    head = nn.Conv2d(96, 4 * FINDER_OUTPUTS, 1)
+    head.bias.data[:4] = -3  # most cells are on no text
     return nn.Sequential(
-        layer(16, 32, 2, padding=0), layer(32, 48, stride=2), context, layer(48, 64, 1, padding=0), head
+        layer(16, 32, 2, padding=0),
+        layer(32, 64, stride=2),
+        context,
+        Residual(layer(64, 64)),
+        layer(64, 96, 1, padding=0),
+        head,
     )
 
 
 def reader() -> nn.Sequential:
-    """From (8, 16, 2n) blocks to (38, 1, n): the classes of two steps, then the digits' middle and height."""
-    along = [Residual(layer(128, 128, (1, 3), 1, (0, reach), (1, reach))) for reach in (1, 2, 4, 1)]
+    """From (8, 16, 2n) blocks to n columns: the classes of two steps, then middle, height and lettering."""
+    along = [Residual(layer(192, 192, (1, 3), 1, (0, reach), (1, reach))) for reach in (1, 2, 4, 1, 6)]
     return nn.Sequential(
         layer(8, 32, (4, 3), (2, 1)),
         layer(32, 48, stride=(1, 2)),
         Residual(layer(48, 48)),
-        layer(48, 64, stride=(2, 1)),
-        Residual(layer(64, 64)),
-        layer(64, 128, (4, 1), padding=0),
+        layer(48, 96, stride=(2, 1)),
+        Residual(layer(96, 96)),
+        layer(96, 192, (4, 1), padding=0),
         *along,
-        nn.Conv2d(128, 2 * (BLANK + 1) + 2, 1),
+        nn.Conv2d(192, 2 * (BLANK + 1) + 2 + len(LETTERINGS), 1),
     )

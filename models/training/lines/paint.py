@@ -115,16 +115,17 @@ def paint(
     if surface == "led":
         weights.append(cv2.GaussianBlur(ink, (0, 0), digit_height * dice.spread(0.03, 0.2)))
         colours.append(step * dice.choice([0, 0.3, 0.6, 1.2]) * dice.random())
-        if dice.chance(0.3):  # overexposed, so white at the core
+        is_overexposed = dice.chance(0.35)
+        if is_overexposed:  # so white at the core
             weights.append(ink * ink)
             colours.append(np.full(3, dice.uniform(60, 260), np.float32))
         pale = dice.chance(0.5) and step.min() < step.max() / 2
         unlit = (
-            colour(dice, step.max() * dice.uniform(0.05, 0.48), 0.12)
+            colour(dice, step.max() * dice.uniform(0.05, 0.6 if is_overexposed else 0.48), 0.12)
             if pale
             else step * dice.uniform(0.04, 0.33)
         )
-        colours.append(unlit * dice.chance(0.65))
+        colours.append(unlit * dice.chance(0.7))
     elif surface == "wheels":
         red = RED * max(ground.max(), pigment.max()) * 0.8
         red_ink = ground.mean() > pigment.mean() or dice.chance(0.2)
@@ -148,6 +149,9 @@ def paint(
     picture += cv2.transform(cv2.merge(weights), seen(np.array(colours, np.float32), channels).T).reshape(
         picture.shape
     )
+    if surface == "lcd" and backing is None and dice.chance(0.25):  # the room, mirrored in the glass
+        shapes = _patch(dice, height, width, digit_height * 0.4) * (1 - outside)
+        picture += shapes[..., None] * seen(colour(dice, contrast * dice.uniform(0.3, 1.6), 0.3), channels)
     if layers[..., 3].any():
         picture += (
             seen(

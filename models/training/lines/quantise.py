@@ -11,22 +11,22 @@ import onnx
 from edge.digits.lines.inputs import reader_input
 from edge.digits.network import onnxruntime  # noqa: F401 (imported from here, it sends no usage data)
 from models.training.lines.dice import Dice
-from models.training.lines.scenes import scenes
+from models.training.lines.photos import Album
+from models.training.lines.scenes import scene_blocks, scenes
 from models.training.lines.stock import Stock, load_stock
 from models.training.lines.strips import strips
 
 SAMPLES = 40
 
 
-def finder_inputs(stock: Stock) -> Iterator[np.ndarray]:
-    for scene in scenes(Dice(2), stock):
-        yield np.pad(scene.blocks, ((0, 0), (1, 0), (1, 0))).astype(np.float32)
+def finder_inputs(stock: Stock, album: Album) -> Iterator[np.ndarray]:
+    return map(scene_blocks, scenes(Dice(2), stock, album))
 
 
-def reader_inputs(stock: Stock) -> Iterator[np.ndarray]:
-    inputs = (reader_input(strip.picture) for strip in strips(Dice(2), stock))
+def reader_inputs(stock: Stock, album: Album) -> Iterator[np.ndarray]:
+    inputs = (reader_input(strip.picture) for strip in strips(Dice(2), stock, album))
     while True:
-        yield np.concatenate(list(islice(inputs, 20)), axis=2)[..., :512]
+        yield np.concatenate(list(islice(inputs, 20)), axis=2)[..., :256]
 
 
 class Samples:
@@ -52,17 +52,21 @@ def quantise(trained: Path, shipped: Path, inputs: Iterator[np.ndarray]) -> None
         calibrate_method=quantization.CalibrationMethod.Percentile,
         extra_options={"CalibPercentile": 99.999},
     )
+    model = onnx.load(shipped)
+    features = model.graph.node[-1].input[0]  # teaching adapts the last layer, and needs what goes into it
+    model.graph.output.append(onnx.helper.make_tensor_value_info(features, onnx.TensorProto.FLOAT, None))
+    onnx.save(model, shipped)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with mnist/ and glyphs-swiss.npz")
+    parser.add_argument("data", type=Path, help="the folder that models/README.md describes")
     parser.add_argument("--work", type=Path, default=Path("build/training"))
     parser.add_argument("--output", type=Path, default=Path("models"))
     args = parser.parse_args()
-    stock = load_stock(args.data, args.work)
+    stock, album = load_stock(args.data, args.work), Album(args.data)
     for name, inputs in (("finder.onnx", finder_inputs), ("reader.onnx", reader_inputs)):
-        quantise(args.work / name, args.output / name, inputs(stock))
+        quantise(args.work / name, args.output / name, inputs(stock, album))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The finder's samples: small grey scenes, and for each cell of them the number that it lies on."""
+"""The finder's samples: small grey scenes, and for each cell of them the word that it lies on."""
 
 import math
 from collections import deque
@@ -8,58 +8,86 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.digits.lines.alphabet import LETTERS
-from edge.digits.lines.finder import USUAL_HEIGHT
 from edge.digits.lines.inputs import CELL, finder_input
-from models.training.lines.card import CARD_HEIGHT, MARGIN, OUTSIDE, Card, Mark, numbers
+from edge.digits.view import ICON
+from edge.geometry import Box
+from models.training.lines.card import CARD_HEIGHT, MARGIN, OUTSIDE, Card, has_digit, tallest
+from models.training.lines.cells import CELLS, SIDE, WEIGHT, blank, forgive_the_unseen, label, vouch_for
 from models.training.lines.dice import Dice
 from models.training.lines.layouts import make_card
 from models.training.lines.paint import light, paint, photo_patch, photograph
+from models.training.lines.photos import Album, Photo
 from models.training.lines.stock import HEIGHT, Stock
 from models.training.lines.things import busy_patch, thing
-
-SIDE = 128
-CELLS = SIDE // CELL
-# Each level of the pyramid answers for these heights, so a number of any size is seen on two of them.
-# Just outside them either answer will do.
-HEIGHTS, TOLERATED = (5.6, 29), (4, 42)
-_Y, _X = np.mgrid[:CELLS, :CELLS].astype(np.float32) * CELL + (CELL - 1) / 2
 
 
 @dataclass
 class Scene:
-    blocks: np.ndarray  # (16, CELLS, CELLS), as the finder takes them
-    truth: np.ndarray  # (7, CELLS, CELLS): the finder's six outputs, then each cell's weight
+    pictures: list[np.ndarray]  # grey, one below the other, with two empty rows of cells between
+    truth: np.ndarray  # (WEIGHT + 1, CELLS, CELLS)
 
 
-def scenes(dice: Dice, stock: Stock) -> Iterator[Scene]:
+def scenes(dice: Dice, stock: Stock, album: Album) -> Iterator[Scene]:
     cards = deque((make_card(dice, stock) for _ in range(200)), maxlen=200)
     while True:
         cards.append(make_card(dice, stock))
-        scene = Scene(
-            np.zeros((CELL * CELL, CELLS, CELLS), np.float16), np.zeros((7, CELLS, CELLS), np.float16)
-        )
-        small, row = dice.chance(0.17), 0
-        while (
-            row < CELLS - 4
-        ):  # tight crops and the pyramid's last levels are small, so several share a scene
-            count = 1 if small else dice.choice([0, 0, 2, 4, 6, 6, 9, 9, 9, 12, 12])
-            if small and dice.chance(0.4):
-                picture, truth = _from_afar(dice, stock), _nothing()
+        scene, row = Scene([], np.zeros((WEIGHT + 1, CELLS, CELLS), np.float16)), 0
+        kind = dice.pick(whole=73, small=16, photo=11)
+        # Tight crops and the pyramid's last levels are small, so several share a scene.
+        while row < CELLS - 4:
+            count = 1 if kind == "small" else dice.choice([0, 2, 4, 6, 6, 9, 9, 9, 12, 12])
+            if kind == "photo":
+                picture, truth = _from_photo(dice, album.deal(dice))
+            elif kind == "small" and dice.chance(0.3):
+                picture, truth = _from_afar(dice, stock), blank()
             else:
-                picture, truth = _compose(dice, stock, dice.sample(cards, count), small)
-            blocks = finder_input(picture)[:, : CELLS - row]
-            _, rows, columns = blocks.shape
-            scene.blocks[:, row : row + rows, :columns] = blocks
+                picture, truth = _compose(dice, stock, dice.sample(cards, count), kind == "small")
+            scene.pictures.append(picture[: (CELLS - row) * CELL])
+            rows, columns = (-(-side // CELL) for side in scene.pictures[-1].shape)
             scene.truth[:, row : row + rows, :columns] = truth[:, :rows, :columns]
             row += rows + 2
         yield scene
 
 
-def _nothing() -> np.ndarray:
-    truth = np.zeros((7, CELLS, CELLS), np.float32)
-    truth[6] = 1
-    return truth
+def scene_blocks(scene: Scene, quarters: int = 0) -> np.ndarray:
+    """Return the finder's input for a scene, turned counter-clockwise if it is one picture."""
+    canvas, row = np.zeros((CELL * CELL, CELLS + 1, CELLS + 1), np.float32), 1
+    for picture in scene.pictures:
+        blocks = finder_input(np.ascontiguousarray(np.rot90(picture, quarters)))
+        canvas[:, row : row + blocks.shape[1], 1 : 1 + blocks.shape[2]] = blocks
+        row += blocks.shape[1] + 2
+    return canvas
+
+
+def _tilt(dice: Dice) -> float:
+    return dice.gauss(0, 0.07) if dice.chance(0.62) else dice.uniform(-0.85, 0.85)
+
+
+def _from_photo(dice: Dice, photo: Photo) -> tuple[np.ndarray, np.ndarray]:
+    subject = dice.choice(photo.lines).box
+    scale, turn = dice.spread(5.5, 22) / subject.height, _tilt(dice) - subject.angle
+    grey = cv2.cvtColor(photo.picture, cv2.COLOR_BGR2GRAY)
+    warp = cv2.getRotationMatrix2D((subject.x, subject.y), math.degrees(turn), scale)
+    warp[:, 2] += dice.uniform(30, 98) - subject.x, dice.uniform(20, 108) - subject.y
+    fine = math.ceil(0.8 / scale)
+    large = cv2.warpAffine(
+        grey, warp * fine + [[0, 0, (fine - 1) / 2]], (SIDE * fine,) * 2, borderMode=cv2.BORDER_REPLICATE
+    )
+    picture = cv2.resize(large, (SIDE, SIDE), interpolation=cv2.INTER_AREA).astype(np.float32)
+    truth = blank()
+    truth[WEIGHT] = photo.complete or len(photo.lines) > 10
+    boxes = [
+        (Box(*warp @ (box.x, box.y, 1), box.length * scale, box.height * scale, box.angle + turn), text)
+        for box, text, *_ in photo.lines
+    ]
+    boxes = [
+        (box, text) for box, text in boxes if max(abs(box.x - 64), abs(box.y - 64)) < 70 + box.length / 2
+    ]
+    for box, _ in boxes:
+        vouch_for(truth, box._replace(length=box.length + box.height, height=2.2 * box.height))
+    for box, text in boxes:
+        label(truth, box, any(map(str.isdecimal, text)))
+    return photograph(dice, picture * dice.uniform(0.4, 1.1), 10, 0.6), truth
 
 
 def _from_afar(dice: Dice, stock: Stock) -> np.ndarray:
@@ -70,7 +98,7 @@ def _from_afar(dice: Dice, stock: Stock) -> np.ndarray:
 
 
 def _compose(dice: Dice, stock: Stock, cards: list[Card], tight: bool) -> tuple[np.ndarray, np.ndarray]:
-    truth = _nothing()
+    truth = blank()
     shade = None if dice.chance(0.5 if cards else 0.95) else dice.uniform(15, 225)
     picture = (
         photo_patch(dice, stock, (SIDE, SIDE, 1), (0.13, 1.4))
@@ -86,12 +114,12 @@ def _compose(dice: Dice, stock: Stock, cards: list[Card], tight: bool) -> tuple[
         under = picture[top : top + side, left : left + side]
         fade = np.minimum(np.outer(np.hanning(side), np.hanning(side)) * 6, 1)[..., None]
         under += (thing(dice, stock, under.shape, size) - under) * fade
-    tilt = dice.gauss(0, 0.07) if dice.chance(0.6) else dice.uniform(-0.9, 0.9)
+    tilt = _tilt(dice)
     taken = np.zeros((CELLS, CELLS), np.uint8)
     contrast, width, height = 90.0, SIDE, SIDE
     for card in cards:
         scale = (
-            dice.spread(5.6 if dice.chance(0.6) else 10, 28) if dice.chance(0.92) else dice.spread(28, 100)
+            dice.spread(4.8 if dice.chance(0.55) else 10, 30) if dice.chance(0.92) else dice.spread(30, 100)
         ) / HEIGHT
         turn = tilt + dice.gauss(0, 0.04)
         stretch = (
@@ -117,19 +145,15 @@ def _compose(dice: Dice, stock: Stock, cards: list[Card], tight: bool) -> tuple[
             taken |= footprint
             contrast = min(contrast, _draw(dice, picture, card, warp, outline, shade))
             _label(truth, card, warp)
-    picture, contrast = light(dice, stock, picture[:height, :width], contrast, 20)
+    if dice.chance(0.25):
+        _add_specks(dice, picture)
+    picture = picture[:height, :width]
+    if dice.chance(0.75):
+        picture, contrast = light(dice, stock, picture, contrast, 20)
     # A level of the pyramid has averaged most of the sensor's noise away.
     picture = photograph(dice, picture[..., 0], contrast * dice.choice([0.1, 0.25, 0.6]), 0.7)
-    _forgive_the_unseen(picture, truth)
+    forgive_the_unseen(truth, picture)
     return picture, truth
-
-
-def _forgive_the_unseen(picture: np.ndarray, truth: np.ndarray) -> None:
-    """Take the weight off numbers that have faded to nothing: finding those would mean guessing."""
-    detail = cv2.blur(cv2.absdiff(picture, cv2.blur(picture, (5, 5))), (9, 9))[1::CELL, 1::CELL]
-    truth[6, : detail.shape[0], : detail.shape[1]][
-        (detail < 2) & (truth[0, : detail.shape[0], : detail.shape[1]] > 0)
-    ] = 0
 
 
 def _add_clutter(dice: Dice, picture: np.ndarray, shade: float | None) -> None:
@@ -149,15 +173,26 @@ def _add_clutter(dice: Dice, picture: np.ndarray, shade: float | None) -> None:
                 cv2.line(picture, (left, y - 50), (left + tall - size, y + 50), ink, abs(pen))
 
 
+def _add_specks(dice: Dice, picture: np.ndarray) -> None:
+    """Draw dust, stains and creases."""
+    stains = np.zeros((SIDE, SIDE), np.float32)
+    for _ in range(dice.randint(3, 30)):
+        corners = dice.noise(dice.randint(1, 3), 2) * dice.spread(0.5, 5) + (
+            dice.randrange(SIDE),
+            dice.randrange(SIDE),
+        )
+        cv2.polylines(stains, [corners.astype(np.int32)], True, dice.spread(0.02, 0.3), dice.randint(1, 3))
+    picture[..., 0] *= 1 + dice.choice([-1, -1, 1]) * cv2.GaussianBlur(stains, (0, 0), dice.uniform(0.5, 1.5))
+
+
 def _outline(dice: Dice, card: Card) -> np.ndarray:
     """Return the corners of the sheet or the device that carries the card's lines."""
-    marks = [mark for line in card.lines for mark in line if mark.height]
-    left, top, right, bottom = card.panel or (
-        min((mark.left for mark in marks), default=MARGIN) - 4,
-        min((mark.middle - mark.height * 0.7 for mark in marks), default=0),
-        card.end + 4,
-        max((mark.middle + mark.height * 0.7 for mark in marks), default=CARD_HEIGHT),
-    )
+    left, top, right, bottom = card.bounds()
+    if card.panel:
+        (left, top), (right, bottom) = (
+            np.minimum((left, top), card.panel[:2]),
+            np.maximum((right, bottom), card.panel[2:]),
+        )
     across, down = dice.spread(3, 55), dice.spread(3, 40)
     left, top, right, bottom = left - across, top - down, right + across, bottom + down
     corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
@@ -203,38 +238,15 @@ def _draw(
 
 
 def _label(truth: np.ndarray, card: Card, warp: np.ndarray) -> None:
-    for line in card.lines:
-        for word in (mark for mark in line if mark.label == LETTERS):
-            # Small words and single letters look much like numbers, and the reader is the better judge.
-            along, down, length, height, _ = _frame_of([word], warp)
-            is_plain = length > 1.5 * height and card.surface != "led" and height > 8
-            truth[6][(np.abs(along) < length / 2 + 1) & (np.abs(down) < height / 2)] = (
-                0.8 if is_plain else 0.15
-            )
-        for marks in numbers(line):
-            along, down, length, height, angle = _frame_of(marks, warp)
-            if not TOLERATED[0] < height < TOLERATED[1]:
-                continue
-            truth[6][
-                (np.abs(along) < length / 2 + 1) & (np.abs(down) < height * 0.42 + 1) & (truth[0] == 0)
-            ] = 0
-            core = (np.abs(along) < max(length / 2 - height * 0.1, 2.4)) & (
-                np.abs(down) < max(height * 0.27, 2.4)
-            )
-            if HEIGHTS[0] < height < HEIGHTS[1] and core.any():
-                ends = [np.minimum((length / 2 + sign * along[core]) / height, 2) for sign in (1, -1)]
-                # A lone small digit counts nearly as much as a long large number.
-                weight = np.clip(4 / core.sum() ** 0.4, 0.7, 3)
-                values = (1, -down[core] / height, math.log(height / USUAL_HEIGHT), angle, *ends, weight)
-                for plane, value in zip(truth, values, strict=True):
-                    plane[core] = value
-
-
-def _frame_of(marks: list[Mark], warp: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, float, float]:
-    """Return each cell's place along and below the middle of a number, and its length, height and angle."""
-    tallest = max(marks, key=lambda mark: mark.height)
-    (x0, x1), (y0, y1) = warp @ np.array([[marks[0].left, marks[-1].right], [tallest.middle] * 2, [1, 1]])
-    cos, sin = warp[:, 0] / math.hypot(*warp[:, 0])
-    x, y = _X - np.float32((x0 + x1) / 2), _Y - np.float32((y0 + y1) / 2)
-    height = tallest.height * (warp[1, 1] * cos - warp[0, 1] * sin)
-    return x * cos + y * sin, y * cos - x * sin, math.hypot(x1 - x0, y1 - y0), height, math.atan2(-sin, cos)
+    (a, b, c), (d, e, f) = warp.tolist()
+    stretch, angle = math.hypot(a, d), math.atan2(-d, a)
+    words = []
+    for word in card.words:
+        mark = tallest(word)
+        x, y, length = (word[0].left + word[-1].right) / 2, mark.middle, word[-1].right - word[0].left
+        height = mark.height * (a * e - b * d) / stretch
+        box = Box(a * x + b * y + c, d * x + e * y + f, length * stretch, height, angle)
+        if -box.length < min(box.x, box.y) and max(box.x, box.y) < SIDE + box.length and mark.label != ICON:
+            words.append((box, has_digit(word)))
+    for box, digit in sorted(words, key=lambda word: word[0].height):
+        label(truth, box, digit)

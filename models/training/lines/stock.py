@@ -1,7 +1,9 @@
 """The raw material of the generated pictures, prepared once and kept in a cache folder."""
 
 import string
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -9,12 +11,14 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from skimage.morphology import skeletonize
 
+from edge.digits.lines.alphabet import PUNCTUATION, SIGNS
 from models.training import sources
 
 HEIGHT = 40  # of a digit, while a line is being set
-CHARACTERS = string.digits + string.ascii_letters + ".,-:$#=+%/()°"
+CHARACTERS = string.digits + string.ascii_letters + PUNCTUATION + SIGNS + "*·<>"
 SPINE_UNITS = 16  # in a pixel, in the maps of distance from a stroke's spine
 THUMBNAIL = 5  # times smaller than its photo
+SCRIPTS = ("mnist", "swiss", "fonts")
 HELD_OUT = 10  # one font, writer and photo in so many is kept for calibration
 
 
@@ -33,37 +37,36 @@ Font = dict[str, Glyph]
 class Stock:
     print_fonts: list[list[Font]]  # by family
     hand_fonts: list[Font]
+    bitmap_fonts: list[Font]  # measured in their own dots
     handwriting: list[list[np.ndarray]]  # for each script and digit, (n, 2, 56, 56): coverage and spine map
     photos: list[np.ndarray]
     thumbnails: list[np.ndarray]  # the photos again, in which whole things are digit-sized
     words: list[str]
 
 
-def load_stock(data: Path, cache: Path, held_out: bool = False) -> Stock:
+def load_stock(data: Path, work: Path, held_out: bool = False) -> Stock:
     """Return the material for training, or the part of it that training never sees."""
 
     def share(items: list) -> list:
         return [item for index, item in enumerate(items) if (index % HELD_OUT == HELD_OUT - 1) == held_out]
 
-    cache.mkdir(parents=True, exist_ok=True)
-    if not (cache / "photos.npz").exists():
-        _prepare_handwriting(data, cache)
-        np.savez(cache / "photos.npz", *sources.photos())
+    work.mkdir(parents=True, exist_ok=True)
+    if not (work / "photos.npz").exists():
+        _prepare_handwriting(data, work)
+        np.savez(work / "photos.npz", *sources.photos(data))
     part = "held-out" if held_out else "train"
     families = share(sources.font_families())
-    photos = share(list(np.load(cache / "photos.npz").values()))
+    photos = share(list(np.load(work / "photos.npz").values()))
     shrink = {"fx": 1 / THUMBNAIL, "fy": 1 / THUMBNAIL, "interpolation": cv2.INTER_AREA}
     return Stock(
         print_fonts=[[_render(path) for path in family[:: len(family) // 12 + 1]] for family in families],
         hand_fonts=[
             _render(path) for family in share(sources.font_families(hand=True)) for path in family[:2]
         ],
+        bitmap_fonts=[_render_bitmap(path) for path in sources.bitmap_fonts()],
         handwriting=[
-            [
-                np.asarray(np.load(cache / f"{script}-{digit}-{part}.npy", mmap_mode="r"))
-                for digit in range(10)
-            ]
-            for script in ("mnist", "swiss")
+            [np.asarray(np.load(work / f"{script}-{digit}-{part}.npy", mmap_mode="r")) for digit in range(10)]
+            for script in SCRIPTS
         ],
         photos=photos,
         thumbnails=[cv2.resize(photo, None, **shrink) for photo in photos],
@@ -80,32 +83,62 @@ def spine_map(mask: np.ndarray) -> np.ndarray:
 
 def _render(path: Path) -> Font:
     _, top, _, bottom = ImageFont.truetype(path, 100).getbbox("08")
-    font = ImageFont.truetype(path, 100 * HEIGHT / (bottom - top))
-    top = font.getbbox("08")[1]
-    glyphs = {}
-    for character in CHARACTERS:
+    font = ImageFont.truetype(path, 100 * HEIGHT / (bottom - top), layout_engine=ImageFont.Layout.BASIC)
+    glyphs, missing = _glyphs(font), _glyphs(font, "\uffff")["\uffff"].mask
+    if path == sources.FALLBACK_FONT:
+        return glyphs
+    return {
+        character: _fallback()[character] if np.array_equal(glyph.mask, missing) else glyph
+        for character, glyph in glyphs.items()
+    }
+
+
+@cache
+def _fallback() -> Font:
+    return _render(sources.FALLBACK_FONT)
+
+
+def _render_bitmap(path: Path) -> Font:
+    for size in range(6, 30):  # FreeType opens such a font at its one size alone
+        with suppress(OSError):
+            return _glyphs(ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC))
+    raise SystemExit(f"{path} is missing; run `make training-data`")
+
+
+def _glyphs(font: ImageFont.FreeTypeFont, characters: str = CHARACTERS) -> Font:
+    def drawn(character: str) -> Glyph:
         left, upper, right, lower = font.getbbox(character)
         picture = Image.new("L", (int(right - left) + 4, int(lower - upper) + 4))
         ImageDraw.Draw(picture).text((2 - left, 2 - upper), character, 255, font)
         x, y, width, height = cv2.boundingRect(np.array(picture))
         mask = np.array(picture)[y : y + max(height, 1), x : x + max(width, 1)]
-        glyphs[character] = Glyph(mask, upper - top + y - 2, left + x - 2, font.getlength(character))
-    return glyphs
+        return Glyph(mask, upper + y - 2, left + x - 2, font.getlength(character))
+
+    top = min(drawn(digit).top for digit in "08")
+    glyphs = {character: drawn(character) for character in characters}
+    return {character: replace(glyph, top=glyph.top - top) for character, glyph in glyphs.items()}
 
 
-def _prepare_handwriting(data: Path, cache: Path) -> None:
+def _prepare_handwriting(data: Path, work: Path) -> None:
     images, labels = sources.mnist(data)
     cells, cell_labels, writers = sources.swiss(data)
     paper = np.median(cells, axis=(1, 2), keepdims=True)
+    fonts = [_render(path) for path in sources.script_fonts()]
+    drawn = np.array([_on_square(font[digit].mask) for font in fonts for digit in string.digits])
     scripts = {
         "mnist": (images, labels, np.arange(len(labels)) % HELD_OUT == 0),
         "swiss": (np.maximum(paper - cells, 0).astype(np.uint8), cell_labels, writers % HELD_OUT == 3),
+        "fonts": (drawn, np.arange(len(drawn)) % 10, np.arange(len(drawn)) // 10 % HELD_OUT == 0),
     }
     for script, (inks, digits, held_out) in scripts.items():
         for digit in range(10):
             for part, chosen in (("train", ~held_out), ("held-out", held_out)):
                 glyphs = [_centred(ink) for ink in inks[chosen & (digits == digit)] if ink.max() > 25]
-                np.save(cache / f"{script}-{digit}-{part}.npy", glyphs)
+                np.save(work / f"{script}-{digit}-{part}.npy", glyphs)
+
+
+def _on_square(mask: np.ndarray) -> np.ndarray:
+    return np.pad(mask, [(0, 3 * HEIGHT - side) for side in mask.shape])
 
 
 def _centred(ink: np.ndarray) -> np.ndarray:

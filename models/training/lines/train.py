@@ -1,4 +1,4 @@
-"""Train the finder or the line reader on generated pictures, and write it as ONNX."""
+"""Train the finder or the line reader on generated and real pictures, and write it as ONNX."""
 
 import argparse
 import time
@@ -12,27 +12,27 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models.training.lines.dice import Dice
 from models.training.lines.lessons import FinderLesson, ReaderLesson
+from models.training.lines.photos import Album
 from models.training.lines.stock import load_stock
 from models.training.muon import Muon
 
 LESSONS = {"finder": FinderLesson, "reader": ReaderLesson}
 STEPS = {"finder": 72_000, "reader": 84_000}
-WARM_UP = 200
-COOLING = 0.75  # the share of the steps over which the rate falls to nothing
+WARM_UP = 300
 EASING = 0.9  # of the steps, after which the reader gets plain strips
-SAVE_EVERY = 1000
+SAVE_EVERY = 500
 
 
 def train(name: str, data: Path, work: Path, steps: int, bfloat16: bool) -> None:
     """Carry on from the checkpoint in `work`, if there is one, and write NAME.onnx there as it goes."""
     torch.manual_seed(0)
     network = LESSONS[name].network().to(memory_format=torch.channels_last)
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.985), use_buffers=True)
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
     inner = [weight for weight in network[1:-1].parameters() if weight.ndim == 4]
     others = [weight for weight in network.parameters() if not any(weight is other for other in inner)]
     optimisers = (
-        Muon(inner, 0.007, 0.02),
-        torch.optim.AdamW(others, 0.003, (0.9, 0.98), weight_decay=0.005, fused=True),
+        Muon(inner, 0.0036, 0.02),
+        torch.optim.AdamW(others, 0.002, (0.9, 0.98), weight_decay=0.005, fused=True),
     )
     rates = [optimiser.defaults["lr"] for optimiser in optimisers]
     parts, checkpoint, done = (network, average, *optimisers), work / f"{name}.pt", 0
@@ -40,7 +40,7 @@ def train(name: str, data: Path, work: Path, steps: int, bfloat16: bool) -> None
         done, *states = torch.load(checkpoint, weights_only=True)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    lesson = LESSONS[name](Dice(done), load_stock(data, work))
+    lesson = LESSONS[name](Dice(done), load_stock(data, work), Album(data))
     totals: Counter[str] = Counter()
     for step in range(done + 1, steps + 1):
         if isinstance(lesson, ReaderLesson) and step == max(done, round(steps * EASING)) + 1:
@@ -51,10 +51,9 @@ def train(name: str, data: Path, work: Path, steps: int, bfloat16: bool) -> None
         sum(losses.values()).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 20, foreach=True)
         for optimiser, rate in zip(optimisers, rates, strict=True):
-            optimiser.param_groups[0]["lr"] = rate * min(
-                step / WARM_UP, 1, (1 - step / steps) / COOLING + 0.01
-            )
-            optimiser.step()
+            optimiser.param_groups[0]["lr"] = rate * min(step / WARM_UP, 1.005 - step / steps)
+            with torch.autocast("cpu", enabled=bfloat16):
+                optimiser.step()
         if step % 4 == 0:
             average.update_parameters(network)
         totals.update({key: loss.item() / SAVE_EVERY for key, loss in losses.items()})
@@ -76,7 +75,7 @@ def export(network: nn.Module, example: tuple[int, ...], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("network", choices=LESSONS)
-    parser.add_argument("data", type=Path, help="the folder with mnist/ and glyphs-swiss.npz")
+    parser.add_argument("data", type=Path, help="the folder that models/README.md describes")
     parser.add_argument("--work", type=Path, default=Path("build/training"))
     parser.add_argument("--steps", type=int)
     parser.add_argument("--bfloat16", action="store_true", help="twice as fast on a CPU with AVX-512 BF16")

@@ -1,0 +1,34 @@
+"""Gives each candidate its probability of being right, and keeps the likeliest of each place."""
+
+import math
+
+import numpy as np
+
+from edge.digits.glyphs.classifier import shipped
+from edge.digits.lines.evidence import Candidate
+
+LEAST_CONFIDENCE = 0.5  # below it a reading is more likely wrong than right
+
+
+class Chooser:
+    """A network of one hidden layer, fitted by `models.training.lines.choice` on unseen devices."""
+
+    def __init__(self, arrays: dict[str, np.ndarray] | None = None) -> None:
+        self._arrays = arrays or dict(np.load(shipped("chooser.npz")))
+
+    def judge(self, candidates: list[Candidate], evidence: np.ndarray) -> None:
+        """Set each candidate's confidence from its row of evidence."""
+        if candidates:
+            arrays = self._arrays
+            hidden = np.tanh(np.einsum("nf,fh->nh", evidence, arrays["hidden"]) + arrays["bias"])
+            logits = np.einsum("nh,h->n", hidden, arrays["last"]) + arrays["offset"]
+            for candidate, logit in zip(candidates, logits.tolist(), strict=True):
+                candidate.confidence = 1 / (1 + math.exp(-logit))
+
+
+def chosen(candidates: list[Candidate], least: float = LEAST_CONFIDENCE) -> list[Candidate]:
+    kept: dict[Candidate, None] = {}
+    for candidate in sorted(candidates, key=lambda candidate: -candidate.confidence):
+        if candidate.confidence >= least and not any(rival in kept for rival in candidate.rivals):
+            kept[candidate] = None
+    return list(kept)

@@ -1,0 +1,108 @@
+"""Takes the looks at one picture: first at what the finder saw, and then again at each doubtful number."""
+
+import math
+from typing import NamedTuple
+
+from edge.digits.lines.finder import Find
+from edge.digits.lines.grammar import fitted, numbers, written
+from edge.digits.lines.levels import Levels
+from edge.digits.lines.line_reader import LineReader, Mark, Strip
+from edge.digits.lines.looks import Look
+from edge.digits.lines.opinion import turned_to_templates
+from edge.digits.text import NumberFormat
+from edge.geometry import Box
+from edge.results import Range, wrap_angle
+
+# These only save time. Whether a text is reported is the chooser's to say.
+LEAST_SCORE, LEAST_DIGITS = 0.35, 0.12  # of a find that is read
+SURE, HOPELESS = 0.96, 0.15  # the probabilities beyond which no further look is taken
+ROUNDS = 3
+SLACK = 15  # degrees by which a find may lie outside the range asked for: a lone digit's angle is rough
+MARGIN, FIELD_MARGIN = 0.95, 2.2  # heights beyond a find's ends; a field's sign and unit stand further off
+CROP_SHARE = 0.72  # of a tight crop's height that its digits are taken to fill
+CROP_SHAPE = 1.9  # a picture this many times as wide as high may be a tight crop
+
+
+class Row(NamedTuple):
+    """The written marks of a first look."""
+
+    marks: list[Mark]
+    strip: Strip
+    find: Find
+
+
+class Survey:
+    def __init__(
+        self, reader: LineReader, levels: Levels, angles: Range, single: bool, number_format: NumberFormat
+    ) -> None:
+        self._reader, self._levels, self._angles = reader, levels, angles
+        self._single, self._format = single, number_format
+        height, width = levels[1].shape[:2]
+        self.size = width, height
+        self.rows: list[Row] = []
+        self.looks: list[Look] = []
+        self.blanks: list[Look] = []  # those whose next look saw no number
+
+    def take(self, finds: list[Find]) -> None:
+        worthy = [
+            one for one in finds if one.score > LEAST_SCORE and (self._single or one.digits > LEAST_DIGITS)
+        ]
+        ways = [way for find in worthy for way in (find, find.turned_over())]
+        if self._angles[1] - self._angles[0] > 90:
+            ways += turned_to_templates(self._levels, worthy, self._angles)
+        self._examine([way for way in ways if self._allows(way.box.angle)])
+        width, height = self.size
+        may_be_crop = (self._single or width > CROP_SHAPE * height) and self._allows(0)
+        is_read = any(look.probability > SURE and look.box.height > height / 3 for look in self.looks)
+        if may_be_crop and not is_read:
+            whole = Box((width - 1) / 2, (height - 1) / 2, width, height * CROP_SHARE)
+            self._examine([Find(whole, 0.0, 0.0, 1.0)])
+
+    @property
+    def wordiness(self) -> float:
+        labels = [mark.label for row in self.rows for mark in row.marks if mark.label.isalnum()]
+        return sum(map(str.isalpha, labels)) / (len(labels) + 1)
+
+    def _allows(self, angle: float) -> bool:
+        low, high = self._angles
+        return abs(wrap_angle(math.degrees(angle) - (low + high) / 2)) <= (high - low) / 2 + SLACK
+
+    def _examine(self, finds: list[Find]) -> None:
+        strips = [Strip(find.box.grown(*self._margins(find.box))) for find in finds]
+        pending = []
+        for find, strip, line in zip(finds, strips, self._reader.read(self._levels, strips), strict=True):
+            self.rows.append(Row(written(line), strip, find))
+            pending += self._seen(line, strip, find, find.box, 0)
+        for round_ in range(1, ROUNDS):
+            again = [look for look in pending if _wants_another(look)]
+            strips, pending = [look.next_strip() for look in again], []
+            for look, strip, line in zip(again, strips, self._reader.read(self._levels, strips), strict=True):
+                seen = self._seen(line, strip, look.find, look.box, round_)
+                self.blanks += [look] * (not seen)
+                is_confirmed = len(seen) == 1 and seen[0].text == look.text and seen[0].probability > 0.8
+                pending += [one for one in seen if not (is_confirmed and one.is_well_cut)]
+
+    def _margins(self, box: Box) -> list[float]:
+        """Return how far to read beyond each end. In a field that is as far as the picture goes."""
+        rooms = (way * (edge - box.x) - box.length / 2 for way, edge in ((-1, 0), (1, self.size[0])))
+        most = box.height * (FIELD_MARGIN if self._single and math.cos(box.angle) > 0.8 else MARGIN)
+        return [min(max(room, MARGIN * box.height), most) for room in rooms]
+
+    def _seen(self, line: list[Mark], strip: Strip, find: Find, aim: Box, round_: int) -> list[Look]:
+        """Keep and return the looks at the numbers that reach into the box that was aimed at."""
+        line = fitted(line, self._format)
+        middle, reach = strip.box.offset(aim.x, aim.y)[0], aim.length / 2
+        seen = [
+            Look(number, line, strip, find, round_, self._format.wheels)
+            for number in numbers(written(line))
+            if number.marks[0].along < middle + reach and number.marks[-1].along > middle - reach
+        ]
+        self.looks += seen
+        return seen
+
+
+def _wants_another(look: Look) -> bool:
+    if look.is_well_cut and look.probability > SURE:
+        return False
+    is_prominent = look.find.score > 0.8 and look.find.digits > 0.6 and len(look.digits) > 1
+    return is_prominent or (look.round == 0 and look.probability > HOPELESS and bool(look.text))
