@@ -33,6 +33,7 @@ def jobs(service: Service) -> Iterator[tuple[str, float, float]]:
         1
     ].tobytes()
     held = wait_for(lambda: ask(service, "hold", {}))["held"]
+    processes = len(service.children())
     requests = {
         "the current values": ("values", None),
         "a save": ("field", {"before": {}, "after": {"name": "weight", "region": [150, 60, 340, 180]}}),
@@ -43,7 +44,7 @@ def jobs(service: Service) -> Iterator[tuple[str, float, float]]:
         start = time.perf_counter()
         ask(service, *request)
         seconds = time.perf_counter() - start
-        wait_for(lambda: not service.children("jobs"))
+        wait_for(lambda: len(service.children()) == processes)
         yield name, seconds, service.usage()[0]
 
 

@@ -33,6 +33,12 @@ class Change(NamedTuple):
     text: str | None
 
 
+def age_of(message: Message) -> float | None:
+    """Return the seconds since a message's frame. A phone's clock may differ from the service's."""
+    captured = message["captured_ns"]
+    return round(max(time.time_ns() - captured, 0) / 1e9, 2) if captured else None
+
+
 class Board:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
@@ -110,9 +116,7 @@ class Board:
             if trouble or not message:
                 value |= dict.fromkeys(value.keys() & {"text", "value", "shown", "total", "rate"})
                 value |= {"state": "lost", "confidence": 0.0, "reason": trouble or "nothing is read yet"}
-            captured = value["captured_ns"]
-            value["age"] = round(max(time.time_ns() - captured, 0) / 1e9, 2) if captured else None
-            values[field.name] = value
+            values[field.name] = value | {"age": age_of(value)}
         return values
 
     def _note(self, message: Message) -> None:

@@ -2,11 +2,13 @@
 
 import asyncio
 import secrets
+import time
 from typing import Any
 
 import numpy as np
 from aiohttp import web
 
+from edge.console.board import age_of
 from edge.console.encoding import as_jpeg_url
 from edge.console.forms import Strict
 from edge.console.guard import body_of
@@ -16,10 +18,12 @@ from edge.service.console_client import Channel
 from edge.stream.messages import Message
 
 MOST_HELD, HOLD_SECONDS = 4, 3600.0  # for pages that are closed with a form open
+WAKING_SECONDS = 20  # to switch a light, open a camera and let its exposure settle
 
 
 class Hold(Strict):
     camera: str
+    anew: bool = False  # do not wait for the camera's `interval`
 
 
 class Release(Strict):
@@ -39,9 +43,12 @@ class Frames:
 
     async def hold(self, request: web.Request) -> web.Response:
         """Keep the latest frame, so that what is taught is the very picture that the user marks."""
-        frame = await self._channel.frame((await body_of(request, Hold)).camera)
+        hold = await body_of(request, Hold)
+        frame = await self._channel.frame(hold.camera)
         if frame is None:
             return web.json_response(None)
+        if hold.anew and self._channel.config.camera_named(hold.camera).interval:
+            frame = await self._frame_after(hold.camera, frame[1]["frame"])
         self._held[name := secrets.token_hex(8)] = frame[0]
         asyncio.get_running_loop().call_later(HOLD_SECONDS, self._held.pop, name, None)
         if len(self._held) > MOST_HELD:
@@ -57,9 +64,17 @@ class Frames:
             raise InputError("that picture is no longer held; take a new picture")
         return self._held[name]
 
+    async def _frame_after(self, camera: str, number: int) -> tuple[np.ndarray, Message]:
+        self._channel.wake(camera)
+        deadline = time.monotonic() + WAKING_SECONDS
+        while not (frame := await self._channel.frame(camera, number)):
+            if time.monotonic() > deadline:
+                raise InputError("the camera gives no new picture; check it")
+        return frame
+
     def _shown(self, picture: np.ndarray, result: Message) -> dict[str, Any]:
         fields = self._channel.config.camera_named(result["camera"]).fields
         read = {reading.get("field") for reading in result["readings"]}
         unread = [one.region for one in fields if one.region and not one.anchor and one.name not in read]
         hints = hints_for(picture, result["readings"], unread)
-        return {"picture": as_jpeg_url(picture), "result": result, "hints": hints}
+        return {"picture": as_jpeg_url(picture), "result": result, "hints": hints, "age": age_of(result)}

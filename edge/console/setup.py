@@ -53,15 +53,18 @@ class Setup:
         self._outlines: dict[Any, Any] = {}  # by model file
 
     async def describe(self, request: web.Request) -> web.Response:
+        return self.answer()
+
+    def answer(self, **more: Any) -> web.Response:
+        """Return the set-up in force, with which every change is answered."""
         config = self._channel.config
-        return web.json_response(
-            {
-                "revision": self._channel.revision,
-                "cameras": [_described_camera(camera) for camera in config.camera],
-                "file": self._document.path.name,
-                "has_samples": config.console.mnist is not None,
-            }
-        )
+        whole = {
+            "revision": self._channel.revision,
+            "cameras": [_described_camera(camera) for camera in config.camera],
+            "file": self._document.path.name,
+            "has_samples": config.console.mnist is not None,
+        }
+        return web.json_response(whole | more)
 
     async def anchors(self, request: web.Request) -> web.Response:
         """Answer with each anchor's outline. It takes a worker, so the values do not wait for it."""
@@ -87,7 +90,7 @@ class Setup:
                     draft.text.update((*draft.table, "field", place), items, moved)
 
         await self._document.edit(change.camera, apply)
-        return await self.describe(request)
+        return self.answer()
 
     async def save_field(self, request: web.Request) -> web.Response:
         change = await body_of(request, FieldChange)
@@ -104,14 +107,14 @@ class Setup:
                 draft.text.update(table, now, after)
 
         await self._document.edit(change.camera, apply)
-        return await self.describe(request)
+        return self.answer()
 
     async def remove(self, request: web.Request) -> web.Response:
         removal = await body_of(request, Removal)
         await self._document.edit(
             removal.camera, lambda draft: draft.text.remove(draft.place_of(removal.kind, removal.name))
         )
-        return await self.describe(request)
+        return self.answer()
 
     async def teach_anchor(self, request: web.Request) -> web.Response:
         lesson = await body_of(request, AnchorLesson)
@@ -122,7 +125,7 @@ class Setup:
             await self._document.edit(
                 lesson.camera, lambda draft: draft.text.append((*draft.table, "target"), target)
             )
-        return await self.describe(request)
+        return self.answer()
 
     async def propose(self, request: web.Request) -> web.Response:
         search = await body_of(request, Search)
@@ -135,6 +138,7 @@ def _described_camera(camera: CameraSettings) -> dict[str, Any]:
         "name": camera.name,
         "controls": described(camera, Controls),
         "fields": [described(field, Field) for field in camera.fields],
+        "has_interval": camera.interval is not None,
         "is_automatic": not camera.field,
         "anchors": [target.name for target in camera.target],
     }

@@ -144,6 +144,9 @@ class Console(Child):
             case ("frame", ticket, camera, after):
                 request = FrameRequest(ticket, after, time.monotonic() + FRAME_WAIT_SECONDS)
                 self._requests.setdefault(camera, []).append(request)
+            case ("wake", camera):
+                feed = self._feeds[camera]
+                feed.capture.configure(feed.settings)  # one that rests between frames takes one now
             case ("give back", camera):
                 self.failures = 0
                 self._feeds[camera].capture.release(self._lent.pop(camera))

@@ -72,6 +72,10 @@ class Channel:
         except TimeoutError:  # the supervisor hangs
             return None
 
+    def wake(self, camera: str) -> None:
+        """Have a camera with an `interval` take its next frame now."""
+        self._link.send(("wake", self.config.camera_named(camera).name))
+
     async def reload(self, text: str) -> Config:
         """Put TOML text in force, once its models have loaded. It does not write the file."""
         self._adopt(await self._ask("reload", text), text)

@@ -30,7 +30,7 @@ class JobWorker(Child):
         self.tick(time.monotonic())
 
     def tick(self, now: float) -> None:
-        if self._queue and self.may_start:
+        if self.may_start and self._queue:  # in this order, as asking also reaps the last one
             self.start("edge.service.worker_main:run_jobs", ())
         if self._queue and self.is_running and not self._is_busy:
             self._is_busy, self.deadline = True, now + JOB_SECONDS

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from benchmarks.troubled_display import device
 from camera.demo_props import draw_segments
 from tests.camera.recordings import write_folder
-from tests.console.bench import PHONE, WEIGHT, note_labels, open_form, submit, wait_for_frame
+from tests.console.bench import PHONE, WEIGHT, note_labels, open_form, press, submit, wait_for_frame
 from tests.console.line import Line
 from tests.service.watching import serve
 
@@ -215,3 +215,12 @@ def test_another_site_can_neither_look_nor_change(page, bench):
     )
     assert outcomes == ["rejected"] * 3
     assert "gain" not in bench.saved()
+
+
+def test_a_camera_with_an_interval_tells_its_pictures_age_and_reads_on_request(page, tmp_path):
+    (config := tmp_path / "c.toml").write_text('[[camera]]\nsource = "demo"\ninterval = 3600\n')
+    with serve("--config", config, "--web", "127.0.0.1:0", console=CONSOLE) as service:
+        page.goto(service.console)
+        expect(page.locator("#pace")).to_have_text(re.compile(r"Picture taken \d+ s ago"))
+        press(page, "Read now")
+        wait_for_frame(page, "frame.result.frame === 1")

@@ -93,6 +93,10 @@ function onSilence() {
 
 tabs.forEach((tab) => (tab.onclick = () => go("tab", tab.dataset.tab)));
 chooser.onchange = () => go("camera", chooser.value);
+addEventListener("setup", ({ detail }) => {
+  setup = detail;
+  showCamera();
+});
 addEventListener("hashchange", showPlace);
 addEventListener("resize", redraw);
 showPlace();

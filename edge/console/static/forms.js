@@ -21,8 +21,8 @@ export function say(text, isRefusal = false, form = opened?.form) {
   if (!form && !isRefusal) fading = setTimeout(tell, TOAST_MS, notice, "");
 }
 
-function release() {
-  if (shown.held) ask("release", { held: shown.held.held }).catch(() => {});
+function release(frame = shown.held) {
+  if (frame) ask("release", { held: frame.held }).catch(() => {});
 }
 
 export function close() {
@@ -45,10 +45,10 @@ export async function open(form, marks = null, onHeld = () => {}) {
   if (marks) await hold();
 }
 
-async function hold() {
+async function hold(anew = false) {
   const mine = opened;
   await attempt(async () => {
-    const [held] = await Promise.all([ask("hold", { camera: shown.camera.name }).then(withPicture), shown.outlinesLoaded]);
+    const [held] = await Promise.all([post("hold", { anew }).then(withPicture), shown.outlinesLoaded]);
     if (mine !== opened) return;
     if (!held) throw new Error("the camera has given no picture yet");
     release();
@@ -62,7 +62,7 @@ async function hold() {
 
 /** Does some work with the buttons off, and shows its refusal. Returns whether it went well. */
 export async function attempt(work, refused = "Not saved: ", form = opened?.form) {
-  const buttons = [...aside.querySelectorAll("button:not([data-cancel], :disabled)"), byId("retake")];
+  const buttons = byId("watching").querySelectorAll("button:not([data-cancel], :disabled)");
   const mine = opened;
   buttons.forEach((button) => (button.disabled = true));
   aside.querySelectorAll("[aria-invalid]").forEach((input) => input.removeAttribute("aria-invalid"));
@@ -82,7 +82,12 @@ export async function attempt(work, refused = "Not saved: ", form = opened?.form
   }
 }
 
-export const post = (path, request) => ask(path, { camera: shown.camera.name, ...request });
+/** Sends a request about the camera on show. One that saves is answered with the whole set-up. */
+export async function post(path, request) {
+  const answer = await ask(path, { camera: shown.camera.name, ...request });
+  if (answer?.revision) dispatchEvent(new CustomEvent("setup", { detail: answer }));
+  return answer;
+}
 
 export function heldName() {
   if (!shown.held) throw new Error("the camera has given no picture yet");
@@ -138,5 +143,7 @@ export async function postChanges(path, request, saved, items, guards = []) {
 }
 
 document.querySelectorAll("[data-cancel]").forEach((button) => (button.onclick = close));
-byId("retake").onclick = hold;
+byId("retake").onclick = () => hold(true);
+byId("wake").onclick = () => attempt(() => post("hold", { anew: true }).then((frame) => (release(frame), say(""))), "");
+addEventListener("keydown", ({ key }) => key === "Escape" && close());
 notice.onclick = () => tell(notice, "");

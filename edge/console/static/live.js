@@ -2,7 +2,7 @@
 
 import { drawFrame } from "./drawing.js";
 import { askQuickly, byId, decoded, element, sleep } from "./page.js";
-import { sentence } from "./words.js";
+import { ago, sentence } from "./words.js";
 
 const FRAME_MS = 80; // more pictures than this would only take a Pi's time
 const TROUBLES = {
@@ -16,7 +16,7 @@ const TROUBLES = {
 export const shown = { camera: null, outlines: [], frame: null, held: null, marks: null, isCut: true };
 
 export const isInSight = () => Boolean(shown.camera) && !shown.isCut && !document.hidden && document.body.dataset.tab !== "try";
-export const withPicture = async (frame) => frame && { ...frame, picture: await decoded(frame.picture) };
+export const withPicture = async (frame) => frame && { ...frame, takenAt: performance.now() / 1000 - frame.age, picture: await decoded(frame.picture) };
 
 export function redraw() {
   const [view, frame] = [byId("view"), shown.held ?? shown.frame];
@@ -51,8 +51,10 @@ export function showStatus({ state, fps, latency_ms: latency, error }) {
   shown.isCut = state in TROUBLES;
   if (shown.isCut && shown.frame) shown.frame.result.frame = null; // after a restart the numbers begin anew
   showBadge(byId("state"), ["silent", "refused"].includes(state) ? "lost" : state);
-  const pace = [fps && `${fps.toFixed(1)} frames a second`, latency && `${latency.toFixed(1)} ms latency`];
-  byId("pace").textContent = state === "running" ? pace.filter(Boolean).join(" · ") : "";
+  const isBrisk = state === "running" && fps && latency && !shown.camera?.has_interval;
+  const age = shown.frame ? `Picture taken ${ago(performance.now() / 1000 - shown.frame.takenAt)}` : "";
+  byId("pace").textContent = isBrisk ? `${fps.toFixed(1)} frames a second · ${latency.toFixed(1)} ms latency` : age;
+  byId("wake").hidden = !shown.camera?.has_interval || shown.isCut;
   const trouble = TROUBLES[state] ?? (error ? sentence(error) : "");
   if (trouble !== byId("alarm").textContent) byId("alarm").textContent = trouble;
   byId("view").classList.toggle("stale", shown.isCut || state === "camera_lost");

@@ -11,8 +11,9 @@ let controls = {}; // what the camera's form was filled with
 
 export function showSetup(isOtherCamera) {
   // What the user has typed and not yet applied stays, and so does the value that it would replace.
-  const typed = isOtherCamera ? [] : Object.entries(filledIn(cameraForm)).filter(([key, item]) => !isSame(item, controls[key]));
-  controls = { ...shown.camera.controls, ...Object.fromEntries(typed.map(([key]) => [key, controls[key]])) };
+  const now = shown.camera.controls;
+  const typed = Object.entries(filledIn(cameraForm)).filter(([key, item]) => !isOtherCamera && !isSame(item, controls[key]) && !isSame(item, now[key]));
+  controls = { ...now, ...Object.fromEntries(typed.map(([key]) => [key, controls[key]])) };
   fill(cameraForm, { ...controls, ...Object.fromEntries(typed) });
   byId("anchors").replaceChildren(...shown.camera.anchors.map(anchorCard));
 }
@@ -38,15 +39,13 @@ async function propose() {
   );
   const found = await post("propose", { held: held.held });
   if (!isOpen(findForm) || held !== shown.held) return;
-  const names = shown.camera.fields.map(({ name }) => name);
   const fresh = found.filter(({ quad }) => !places.some((place) => contains(place, middleOf(quad))));
-  marks.boxes = fresh.map(({ region, text, unit }) => {
-    const box = { region, label: `+ ${text}`, button: element("button", { type: "button" }, `+ ${text} ${unit ?? ""}`.trim()) };
+  marks.boxes = fresh.map(({ region, text }) => {
+    const box = { region, label: `+ ${text}`, button: element("button", { type: "button" }, `+ ${text}`) };
     box.button.onclick = () =>
       attempt(async () => {
-        const name = freeName("number", names);
-        await post("field", { before: {}, after: { name, region, unit } });
-        names.push(name);
+        const name = freeName("number");
+        await post("field", { before: {}, after: { name, region } });
         marks.boxes = marks.boxes.filter((other) => other !== box);
         box.button.remove();
         say(`Saved as “${name}” in ${shown.file}.`);
@@ -85,5 +84,4 @@ onSubmit(anchorForm, async ({ name }) => {
 });
 onSubmit(cameraForm, async (items) => {
   await postChanges("camera", {}, controls, items);
-  controls = items;
 });
