@@ -48,6 +48,19 @@ def test_a_drawn_digit_comes_back_from_every_method(page, digit):
     assert page.locator("#answers meter").count() == 50
 
 
+@pytest.mark.parametrize(
+    "stroke",
+    [
+        [(90 + 28 * step, 330 if step % 2 else 90) for step in range(9)],
+        [(210 + 5 * step * np.cos(step * 0.6), 210 + 5 * step * np.sin(step * 0.6)) for step in range(32)],
+    ],
+    ids=["zigzag", "spiral"],
+)
+def test_no_glyph_method_takes_a_scribble_for_a_digit(page, stroke):
+    trace(page, "#pad", stroke, (420, 420))
+    expect(page.locator("[data-method]:not([data-method=auto]) .help")).to_contain_text(["no digit"] * 4)
+
+
 def test_a_sample_is_read_and_clear_leaves_no_message(page):
     press(page, "MNIST sample")
     expect(page.locator("#try-notice")).to_have_text("Its label is 3.")
