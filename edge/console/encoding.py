@@ -1,29 +1,27 @@
-"""Pictures as the page takes them."""
+"""Pictures as the page takes them. Pillow does it, so that the console's process needs no OpenCV."""
 
+import io
 from base64 import b64encode
 
-import cv2
-import numpy as np
+from PIL import Image
+
+from edge.service.console_protocol import Pixels
 
 LONGEST_SIDE = 1280  # px; the page scales boxes, so a larger frame is only sent smaller
 QUALITY = 80
 
 
-def shrunk(picture: np.ndarray, longest_side: int) -> np.ndarray:
-    if (shrink := longest_side / max(picture.shape)) >= 1:
-        return picture
-    size = [max(round(side * shrink), 1) for side in picture.shape[1::-1]]
-    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+def as_image(pixels: Pixels) -> Image.Image:
+    mode, order = ("RGB", "BGR") if len(pixels.shape) == 3 else ("L", "L")
+    return Image.frombytes(mode, (pixels.shape[1], pixels.shape[0]), pixels.content, "raw", order)
 
 
-def as_jpeg_url(picture: np.ndarray) -> str:
-    picture = shrunk(picture, LONGEST_SIDE)
-    return _as_url("jpeg", cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1])
+def shrunk(image: Image.Image, longest_side: int) -> Image.Image:
+    """Divide the size by a whole number, which is several times as fast as any other resizing."""
+    step = -(-max(image.size) // longest_side)
+    return image.reduce(step) if step > 1 else image
 
 
-def as_png_url(picture: np.ndarray) -> str:
-    return _as_url("png", cv2.imencode(".png", picture)[1])
-
-
-def _as_url(kind: str, encoded: np.ndarray) -> str:
-    return f"data:image/{kind};base64,{b64encode(encoded.tobytes()).decode()}"
+def as_url(image: Image.Image, kind: str = "jpeg") -> str:
+    shrunk(image, LONGEST_SIDE).save(file := io.BytesIO(), kind, quality=QUALITY)
+    return f"data:image/{kind};base64,{b64encode(file.getbuffer()).decode()}"

@@ -5,16 +5,16 @@ import secrets
 import time
 from typing import Any
 
-import numpy as np
 from aiohttp import web
 
 from edge.console.board import age_of
-from edge.console.encoding import as_jpeg_url
+from edge.console.encoding import as_image, as_url
 from edge.console.forms import Strict
 from edge.console.guard import body_of
 from edge.console.hints import hints_for
 from edge.errors import InputError
 from edge.service.console_client import Channel
+from edge.service.console_protocol import Pixels
 from edge.stream.messages import Message
 
 MOST_HELD, HOLD_SECONDS = 4, 3600.0  # for pages that are closed with a form open
@@ -33,7 +33,7 @@ class Release(Strict):
 class Frames:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        self._held: dict[str, np.ndarray] = {}
+        self._held: dict[str, Pixels] = {}
 
     async def look(self, request: web.Request) -> web.Response:
         """Answer with the frame after the one named, or with null if none comes in a second."""
@@ -59,12 +59,12 @@ class Frames:
         self._held.pop((await body_of(request, Release)).held, None)
         return web.json_response(None)
 
-    def held(self, name: str) -> np.ndarray:
+    def held(self, name: str) -> Pixels:
         if name not in self._held:
             raise InputError("that picture is no longer held; take a new picture")
         return self._held[name]
 
-    async def _frame_after(self, camera: str, number: int) -> tuple[np.ndarray, Message]:
+    async def _frame_after(self, camera: str, number: int) -> tuple[Pixels, Message]:
         self._channel.wake(camera)
         deadline = time.monotonic() + WAKING_SECONDS
         while not (frame := await self._channel.frame(camera, number)):
@@ -72,9 +72,10 @@ class Frames:
                 raise InputError("the camera gives no new picture; check it")
         return frame
 
-    def _shown(self, picture: np.ndarray, result: Message) -> dict[str, Any]:
+    def _shown(self, picture: Pixels, result: Message) -> dict[str, Any]:
         fields = self._channel.config.camera_named(result["camera"]).fields
         read = {reading.get("field") for reading in result["readings"]}
         unread = [one.region for one in fields if one.region and not one.anchor and one.name not in read]
-        hints = hints_for(picture, result["readings"], unread)
-        return {"picture": as_jpeg_url(picture), "result": result, "hints": hints, "age": age_of(result)}
+        image = as_image(picture)
+        hints = hints_for(image, result["readings"], unread)
+        return {"picture": as_url(image), "result": result, "hints": hints, "age": age_of(result)}

@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from edge.digits.glyphs.labelling import labelled_inks
 from edge.digits.glyphs.teaching import save_taught_digits
 from edge.matching.shapes.model import ShapeModel
 from edge.matching.targets import load_target
 from edge.pipeline.cutout import Cutout
 from edge.results import Quad, Region
+from edge.service.console_protocol import Pixels
 
 OUTLINE_POINTS = 600
 
@@ -22,9 +21,9 @@ def outline_of(model: Path) -> dict[str, Any]:
     return {"region": target.taught_region, "points": points.round(1).tolist()}
 
 
-def teach_anchor(picture: np.ndarray, region: Region, path: Path) -> None:
-    ShapeModel.from_picture(picture, region).save(path)
+def teach_anchor(picture: Pixels, region: Region, path: Path) -> None:
+    ShapeModel.from_picture(picture.as_array(), region).save(path)
 
 
-def teach_digits(picture: np.ndarray, text: str, quad: Quad, path: Path, earlier: Path | None) -> None:
-    save_taught_digits(labelled_inks(Cutout(picture, quad).picture, text, None), path, earlier)
+def teach_digits(picture: Pixels, text: str, quad: Quad, path: Path, earlier: Path | None) -> None:
+    save_taught_digits(labelled_inks(Cutout(picture.as_array(), quad).picture, text, None), path, earlier)

@@ -6,16 +6,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from camera.frames import upright
 from camera.labelled import load_labelled
 from camera.pictures import decode_picture
-from edge.console.encoding import as_jpeg_url, as_png_url, shrunk
+from edge.console.encoding import LONGEST_SIDE, as_image, as_url
 from edge.digits.glyphs.lone import compare_methods
 from edge.digits.reader import Reader
 from edge.pipeline.cutout import Cutout
 from edge.results import Reading
+from edge.service.console_protocol import Pixels
 
 TURNS = 0, 90, 180, 270
 TURNING_SIDE = 800  # px; enough to tell which way is up
@@ -25,7 +27,7 @@ CLEARLY_MORE = 1.15  # times the evidence; segments read as well upside down, an
 def sample(folder: Path) -> dict[str, Any]:
     pictures, labels, _ = load_labelled(folder, "t10k")
     place = random.randrange(len(labels))
-    return {"picture": as_png_url(pictures[place]), "label": int(labels[place])}
+    return {"picture": _as_url(pictures[place], "png"), "label": int(labels[place])}
 
 
 def judge(upload: Path, turn: int | None) -> dict[str, Any]:
@@ -35,17 +37,17 @@ def judge(upload: Path, turn: int | None) -> dict[str, Any]:
     """
     picture, rival = decode_picture(upload.read_bytes(), "the upload"), None
     if turn is None:
-        turn, rival = best_turn(shrunk(picture, TURNING_SIDE))
+        turn, rival = best_turn(_shrunk(picture, TURNING_SIDE))
     picture = upright(picture, turn, mirror=False)
     readings = _reader().read(picture)
     glyph, verdicts = compare_methods(_first_digit(picture, readings))
     return {
-        "picture": as_jpeg_url(picture),
+        "picture": _as_url(_shrunk(picture, LONGEST_SIDE), "jpeg"),
         "size": picture.shape[1::-1],
         "turn": turn,
         "rival": rival,
         "readings": [reading.as_dict() for reading in readings],
-        "glyph": as_png_url(glyph),
+        "glyph": _as_url(glyph, "png"),
         "verdicts": {
             name: verdict._asdict() | {"refused": verdict.refused} for name, verdict in verdicts.items()
         },
@@ -78,6 +80,16 @@ def _first_digit(picture: np.ndarray, readings: list[Reading]) -> np.ndarray:
     along, first = np.array([down[1], -down[0]]) * 0.7, largest.digits[0]
     corners = np.add((first.x, first.y), [-along - down, along - down, along + down, down - along])
     return Cutout(picture, tuple(map(tuple, corners))).picture  # type: ignore[arg-type]
+
+
+def _shrunk(picture: np.ndarray, longest_side: int) -> np.ndarray:
+    shrink = min(longest_side / max(picture.shape), 1)
+    size = [max(round(side * shrink), 1) for side in picture.shape[1::-1]]
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+
+
+def _as_url(picture: np.ndarray, kind: str) -> str:
+    return as_url(as_image(Pixels(picture.tobytes(), picture.shape)), kind)
 
 
 def _largest(readings: list[Reading]) -> Reading:

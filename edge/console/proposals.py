@@ -7,6 +7,7 @@ import numpy as np
 
 from edge.digits.reader import Reader
 from edge.results import Quad
+from edge.service.console_protocol import Pixels
 from edge.settings import CameraSettings
 
 Sides = list[int]  # left, top, right and bottom; the last two are just outside
@@ -16,11 +17,11 @@ MOST_ROOM, LEAST_ROOM = (2.5, 0.35, 1.0, 0.35), 0.15
 SAME_GROUND = 0.3  # of the digits' contrast; a bezel differs by more
 
 
-def propose(picture: np.ndarray, camera: CameraSettings) -> list[dict[str, Any]]:
+def propose(pixels: Pixels, camera: CameraSettings) -> list[dict[str, Any]]:
     reader = Reader(
         camera.method, angles=camera.angles, digits=camera.digits_model, decimal_mark=camera.decimal_mark
     )
-    readings = reader.read(picture)
+    readings = reader.read(picture := pixels.as_array())
     proposals = []
     for reading in readings:
         others = [other.quad for other in readings if other is not reading]

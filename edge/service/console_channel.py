@@ -6,49 +6,21 @@ import logging
 import socket
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from edge.errors import InputError
 from edge.service.configuration import Configuration
+from edge.service.console_protocol import FRAME_WAIT_SECONDS, Goodbye, Loan, Reply, Setup
 from edge.service.console_token import lasting_token
 from edge.service.feed import Feed
 from edge.service.jobs import Answer, JobWorker
 from edge.service.process import Child, Poller
 from edge.service.protocol import Done, Failed, Job, Ready
-from edge.settings import Config
 from edge.stream.messages import Message
 
 DEFAULT_PORT = 8080
 MAX_BACKLOG_BYTES = 256_000  # a console that is further behind misses messages, which are repeated anyway
-FRAME_WAIT_SECONDS = 1.0
 GOODBYE_SECONDS = 0.4  # for the pages to hear why the service ends
-
-
-class Setup(NamedTuple):
-    listener: int
-    token: str | None
-    config: Config
-    config_path: Path | None
-    config_text: str
-
-
-class Reply(NamedTuple):
-    ticket: int
-    reply: Done | Failed
-
-
-class Loan(NamedTuple):
-    """A frame, still in its slot, with the result that came from it. It is given back at once."""
-
-    camera: str
-    slot: int
-    shape: tuple[int, ...]
-    result: Message
-
-
-class Goodbye(NamedTuple):
-    """The last status has been sent."""
 
 
 class FrameRequest(NamedTuple):

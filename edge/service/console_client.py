@@ -1,6 +1,7 @@
 """The console's end of its private channel to the supervisor, for asyncio."""
 
 import asyncio
+import math
 import os
 import secrets
 import socket
@@ -10,23 +11,21 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-import numpy as np
-
-from camera.slots import Slots
 from edge.errors import InputError
-from edge.service.console_channel import FRAME_WAIT_SECONDS, Goodbye, Loan, Reply, Setup
+from edge.service.console_protocol import FRAME_WAIT_SECONDS, Goodbye, Loan, Pixels, Reply, Setup
 from edge.service.link import Link
 from edge.service.memory import shed_start_up
 from edge.service.protocol import Done, Failed, Ready
 from edge.settings import Config
 from edge.stream.messages import Message
 
-NICENESS = 10  # encoding pictures must never take the CPU from a worker
+NICENESS = 5  # a worker comes before encoding pictures, but a scoreboard's values pass through here too
 
 
 def main(link: Link, entry: str, setup: Setup) -> None:
     """Run the console's `async def main(channel)` for as long as the service runs."""
     os.nice(NICENESS)
+    os.environ["SSL_CERT_FILE"] = os.devnull  # aiohttp would load every root certificate, twice, for no use
 
     async def run() -> None:
         await resolve_name(entry)(Channel(link, setup))
@@ -49,7 +48,7 @@ class Channel:
         self.on_message: Callable[[Message], None] = lambda message: None  # each value and status
         self.revision = secrets.token_hex(4)  # another one whenever the configuration in force changes
         self.ending = asyncio.Event()
-        self._link, self._slots, self._tickets = link, Slots(), count()
+        self._link, self._tickets = link, count()
         self._asked: dict[int, asyncio.Future[Any]] = {}
         loop = asyncio.get_running_loop()
         loop.add_reader(link.socket, self._read)
@@ -60,7 +59,7 @@ class Channel:
         self._link.send(Ready())
         shed_start_up()
 
-    async def frame(self, camera: str, after: int | None = None) -> tuple[np.ndarray, Message] | None:
+    async def frame(self, camera: str, after: int | None = None) -> tuple[Pixels, Message] | None:
         """Return a copy of the last frame read, with its own result.
 
         With `after`, a frame's number, wait for another frame than that. Return None if none comes
@@ -115,7 +114,7 @@ class Channel:
 
     def _answer(self, answer: asyncio.Future[Any], reply: Done | Failed) -> None:
         if isinstance(reply, Done) and isinstance(loan := reply.outcome, Loan):
-            reply = Done((self._slots.view(loan.slot, loan.shape).copy(), loan.result))
+            reply = Done((Pixels(os.pread(loan.slot, math.prod(loan.shape), 0), loan.shape), loan.result))
             self._link.send(("give back", loan.camera))
         if answer.cancelled():
             return

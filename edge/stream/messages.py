@@ -1,9 +1,10 @@
 """What both ends of the stream agree on."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import zmq
+if TYPE_CHECKING:
+    import zmq
 
 Message = dict[str, Any]
 

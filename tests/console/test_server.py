@@ -3,6 +3,8 @@
 import ctypes
 import json
 import os
+import subprocess
+import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
@@ -14,8 +16,10 @@ import pytest
 
 from benchmarks.running import wait_for
 from camera.demo import DemoScene
+from edge.console.encoding import as_image
 from edge.console.hints import hints_for
 from edge.console.trying import MAX_UPLOAD_BYTES
+from edge.service.console_protocol import Pixels
 from tests.camera import fake_rpicam
 from tests.camera.ip_camera import IpCamera
 from tests.service.watching import serve, until
@@ -203,6 +207,13 @@ def test_exposure_gain_and_focus_reach_the_camera_one_by_one(tmp_path, monkeypat
     ],
 )
 def test_hints_name_what_is_wrong(spoil, height, hint):
+    picture = spoil(DemoScene().picture(0))
     reading = {"quad": ((0, 0), (40, 0), (40, height), (0, height)), "confidence": 1}
-    hints = hints_for(spoil(DemoScene().picture(0)), [reading])
+    hints = hints_for(as_image(Pixels(picture.tobytes(), picture.shape)), [reading])
     assert [hint in one for one in hints] == [True] if hint else not hints
+
+
+def test_the_consoles_process_loads_no_large_library():
+    program = "import sys, edge.console.server; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert {"aiohttp", "cv2", "numba", "numpy", "zmq"} & set(loaded.stdout.split()) == {"aiohttp"}

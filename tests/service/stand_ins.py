@@ -61,7 +61,7 @@ async def console(channel):
             if got := await channel.frame("cam0", after):
                 picture, result = got
                 after = result["frame"]
-                levels.append([int(picture.min()), int(picture.max()), result["readings"][0]["value"], after])
+                levels.append([min(picture.content), max(picture.content), result["readings"][0]["value"], after])
         return levels
 
     async def topics():

@@ -1,0 +1,47 @@
+"""What the supervisor sends the console, beside values and status."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from edge.service.protocol import Done, Failed
+from edge.settings import Config
+
+FRAME_WAIT_SECONDS = 1.0
+
+
+class Setup(NamedTuple):
+    listener: int
+    token: str | None
+    config: Config
+    config_path: Path | None
+    config_text: str
+
+
+class Reply(NamedTuple):
+    ticket: int
+    reply: Done | Failed
+
+
+class Loan(NamedTuple):
+    """A frame, still in its slot, with the result that came from it. It is given back at once."""
+
+    camera: str
+    slot: int
+    shape: tuple[int, ...]
+    result: dict[str, Any]
+
+
+class Goodbye(NamedTuple):
+    """The last status has been sent."""
+
+
+class Pixels(NamedTuple):
+    """A grey or BGR picture. As plain bytes it spares the console and the supervisor NumPy's memory."""
+
+    content: bytes
+    shape: tuple[int, ...]
+
+    def as_array(self) -> Any:
+        import numpy as np
+
+        return np.frombuffer(self.content, np.uint8).reshape(self.shape).copy()
