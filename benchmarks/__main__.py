@@ -12,6 +12,7 @@ PARTS = (
     "taught",
     "values",
     "service",
+    "stream",
     "console",
     "first_start",
     "tables",

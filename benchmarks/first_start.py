@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from pathlib import Path
 
 from benchmarks.running import ROOT, Service
 from benchmarks.timing import print_table
@@ -17,10 +16,7 @@ KERNELS_SHOWN = 15
 def first_value_seconds(cache: str) -> tuple[float, float]:
     """Return the wall time from the command to the first `ok` value, and the CPU time of all processes."""
     start = time.perf_counter()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Service("demo", folder=Path(folder), NUMBA_CACHE_DIR=cache) as service,
-    ):
+    with Service("demo", NUMBA_CACHE_DIR=cache) as service:
         next(value for value in service.messages("value/") if value["state"] == "ok")
         everyone = [service.process, *service.children()]
         return time.perf_counter() - start, sum(sum(one.cpu_times()[:2]) for one in everyone)

@@ -20,8 +20,9 @@ from edge.stream.subscriber import subscribe
 ROOT = Path(__file__).parent.parent
 PATIENCE_SECONDS = float(os.environ.get("PATIENCE_SECONDS", 120))  # enough to compile on a busy machine
 # `serve`, with a stand-in for the pipeline or for the console.
-LAUNCHER = """
+LAUNCHER = f"""
 import sys
+sys.path.append({str(ROOT)!r})
 from functools import partial
 from edge.cli import main, serve
 pipeline, console = sys.argv[1:3]
@@ -40,15 +41,16 @@ class Service:
         *words: object,
         pipeline: str = "",
         console: str = "",
-        folder: Path = ROOT,
+        folder: Path | None = None,
         **environment: object,
     ) -> None:
         self._log = tempfile.NamedTemporaryFile("r")  # noqa: SIM115
+        self._scratch = tempfile.TemporaryDirectory()  # the checkout may hold its user's edge-digits.toml
         start = ["-c", LAUNCHER, pipeline, console] if pipeline or console else [str(ROOT / "run.py")]
         with Path(self._log.name).open("a") as log:
             self.process = psutil.Popen(
                 [sys.executable, *start, "serve", "--bind", "tcp://127.0.0.1:*", *map(str, words)],
-                cwd=folder,
+                cwd=folder or self._scratch.name,
                 stderr=log,
                 env=os.environ | {name: str(setting) for name, setting in environment.items()},
             )
@@ -112,6 +114,7 @@ class Service:
                 self.process.kill()
                 raise
         self._log.close()
+        self._scratch.cleanup()
 
 
 def wait_for[T](look: Callable[[], T | None], seconds: float = PATIENCE_SECONDS) -> T:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.running import ROOT, Service
+from benchmarks.running import Service
 from edge.cli.saved_config import CONSOLE_HEADING, saved_config
 from edge.errors import InputError
 from tests.service.watching import until
@@ -58,8 +58,6 @@ def test_a_broken_file_is_not_passed_over():
 
 def test_serve_says_so_and_has_the_saved_field(tmp_path):
     Path("edge-digits.toml").write_text("[[camera]]\nsource = 'demo'\n[[camera.field]]\nname = 'saved'")
-    with Service(
-        "demo", "--fps", 2, pipeline="benchmarks.stages:FixedDelay", folder=tmp_path, PYTHONPATH=ROOT
-    ) as service:
+    with Service("demo", "--fps", 2, pipeline="benchmarks.stages:FixedDelay", folder=tmp_path) as service:
         until(service.messages("value/"), "value/cam0/saved/")
         assert "using edge-digits.toml" in service.log

@@ -51,8 +51,8 @@ def test_every_frame_gives_the_readings_and_values_that_read_gives(tmp_path):
     assert list(filter(None, served.values())) == [scene.truth(seconds)[0].text for seconds in (1.5, 2.4)]
 
 
-def test_the_demo_prints_what_its_scale_shows_and_stops():
-    outcome = command("demo", "--seconds", 4, "--fps", 10, *FREE_PORT)
+def test_the_demo_prints_what_its_scale_shows_and_stops(tmp_path):
+    outcome = command("demo", "--seconds", 4, "--fps", 10, *FREE_PORT, cwd=tmp_path)
     printed = [line.split()[2] for line in outcome.stdout.splitlines() if line.split()[2][0].isdigit()]
     assert outcome.returncode == 0
     assert printed
@@ -67,8 +67,8 @@ def test_a_target_is_found_in_the_stream(tmp_path):
 
 
 @pytest.mark.skipif(bool(v4l2.list_webcams()) or has_program(), reason="this machine may have a camera")
-def test_without_a_camera_it_says_so_and_runs_no_demo():
-    assert_one_line(command(*FREE_PORT), "no camera", "plug")
+def test_without_a_camera_it_says_so_and_runs_no_demo(tmp_path):
+    assert_one_line(command(*FREE_PORT, cwd=tmp_path), "no camera", "plug")
 
 
 def test_a_port_in_use_is_one_line():

@@ -157,9 +157,8 @@ def test_a_scene_that_always_crashes_the_worker_is_tried_ever_more_rarely(tmp_pa
         until(messages := service.messages(), "value/", value=100)
         scene.write_text(str(CRASHING_LEVEL))
         until(messages, "value/", state="lost")
-        status = until(messages, "status/")
+        status = until(messages, "status/", lambda status: "crash" in (status["error"] or ""))
         assert status["restarts"] <= 5
-        assert "crash" in status["error"]
         scene.write_text("150")
         until(messages, "value/", value=150)
 
