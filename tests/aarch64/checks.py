@@ -22,7 +22,7 @@ HOT_LOOPS = {
     "edge.matching.shrinking": "box_halved gaussian_halved resampled",
     "edge.matching.shapes.scan": "unit_gradients fill_planes add_planes",
     "edge.matching.shapes.refine": "place_points find_edges fit_pose",
-    "edge.digits.lines.inputs": "_subtract _stretch reader_input",
+    "edge.digits.lines.inputs": "_subtract _stretch _strip_blocks",
     "edge.digits.lines.patches": "_bends",
     "edge.digits.glyphs.directions": "describe",
     "edge.digits.glyphs.edge_templates": "_coarse_scores project",

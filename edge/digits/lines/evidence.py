@@ -79,12 +79,15 @@ def _overlaps(boxes: list[Box]) -> Iterator[tuple[int, int]]:
 
 def evidence(candidate: Candidate, size: tuple[int, int], single: bool, wordiness: float) -> list[float]:
     """`wordiness` is the share of letters among all the characters read in the picture of that size."""
+    box = candidate.best.box
     return [
         *_of_the_looks(candidate),
         *_of_the_marks(candidate.best),
         *_of_the_place(candidate.best, size),
         *_of_the_rivals(candidate),
         single,
+        single * min(box.length / size[0], 1),
+        single * min(box.height / size[1], 1),
         wordiness,
         wordiness * (len(candidate.best.digits) == 1),
     ]

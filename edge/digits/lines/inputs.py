@@ -1,14 +1,16 @@
 """Pictures as the two networks take them, in training and in use.
 
-Both get blocks of pixels as channels. OpenCV pads channels to eight, so a first layer on one channel
-would cost as much as all the others together.
+Both get blocks of pixels as channels, since a first layer on one channel would leave the CPU's vectors
+mostly empty. The kernels fill arrays that their callers make, which halves the time to compile them.
 """
+
+import math
 
 import cv2
 import numpy as np
 from numba import float32
 
-from edge.kernels import kernel
+from edge.kernels import leaf_kernel
 
 CELL = 4  # the finder's block, and the spacing of its outputs
 # For each cell: the logits of text and of a digit in it, x and y to the text's spine in heights, the
@@ -29,8 +31,13 @@ LIMIT = 4.0  # deviations, past which glare and bezels would swamp the digits
 
 def finder_input(grey: np.ndarray) -> np.ndarray:
     """Return (16, rows, columns) blocks of an (h, w) picture, with its contrast evened out."""
-    blocks, means = _blocks(grey)
-    return _stretch(blocks, cv2.blur(cv2.blur(_subtract(blocks, cv2.blur(means, (3, 3))), (3, 3)), (3, 3)))
+    size = -(-grey.shape[0] // CELL), -(-grey.shape[1] // CELL)
+    blocks, (means, contrast) = np.empty((CELL * CELL, *size), np.float32), np.zeros((2, *size), np.float32)
+    _blocks(grey, blocks, means)
+    planes = blocks.reshape(CELL * CELL, -1)
+    _subtract(planes, cv2.blur(means, (3, 3)).ravel(), contrast.ravel())
+    _stretch(planes, 0.6 / (cv2.blur(cv2.blur(contrast, (3, 3)), (3, 3)).ravel() + QUIET))
+    return blocks
 
 
 def finder_canvas(rows: int, columns: int) -> np.ndarray:
@@ -39,13 +46,11 @@ def finder_canvas(rows: int, columns: int) -> np.ndarray:
     return np.zeros((CELL * CELL, rows + -rows % unit + 1, columns + -columns % unit + 1), np.float32)
 
 
-@kernel
-def _blocks(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the blocks, and the mean of each. The last row and column repeat to fill theirs."""
+@leaf_kernel
+def _blocks(grey: np.ndarray, blocks: np.ndarray, means: np.ndarray) -> None:
+    """Fill in the blocks, and the mean of each. The last row and column repeat to fill theirs."""
     height, width = grey.shape
-    rows, columns, whole = -(-height // CELL), -(-width // CELL), width // CELL
-    blocks = np.empty((CELL * CELL, rows, columns), np.float32)
-    means = np.zeros((rows, columns), np.float32)
+    (rows, columns), whole = means.shape, width // CELL
     for y in range(rows * CELL):
         line, first = grey[min(y, height - 1)], y % CELL * CELL
         a, b = blocks[first, y // CELL], blocks[first + 1, y // CELL]
@@ -56,34 +61,27 @@ def _blocks(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             blocks[first + x % CELL, y // CELL, whole] = line[min(x, width - 1)]
         mean = means[y // CELL]
         for x in range(columns):
-            mean[x] += (a[x] + b[x] + c[x] + d[x]) * float32(1 / CELL**2)
-    return blocks, means
+            mean[x] += (a[x] + b[x] + c[x] + d[x]) * float32(1 / (CELL * CELL))
 
 
-@kernel
-def _subtract(blocks: np.ndarray, means: np.ndarray) -> np.ndarray:
-    """Take the means off the blocks, in place, and return each block's mean absolute remainder."""
-    contrast = np.zeros(means.size, np.float32)
-    mean = means.ravel()
-    for channel in range(len(blocks)):  # `for plane in blocks` would be strided, and not vectorise
-        plane = blocks[channel].ravel()
-        for index in range(plane.size):
-            plane[index] -= mean[index]
-            contrast[index] += abs(plane[index]) * float32(1 / CELL**2)
-    return contrast.reshape(means.shape)
+@leaf_kernel
+def _subtract(planes: np.ndarray, means: np.ndarray, contrast: np.ndarray) -> None:
+    """Take the means off the (16, n) blocks, and fill in each block's mean absolute remainder."""
+    for channel in range(len(planes)):  # `for plane in planes` would be strided, and not vectorise
+        plane = planes[channel]
+        for index in range(len(plane)):
+            plane[index] -= means[index]
+            contrast[index] += abs(plane[index]) * float32(1 / (CELL * CELL))
 
 
-@kernel
-def _stretch(blocks: np.ndarray, contrast: np.ndarray) -> np.ndarray:
-    gain = float32(0.6) / (contrast.ravel() + float32(QUIET))
-    for channel in range(len(blocks)):
-        plane = blocks[channel].ravel()
-        for index in range(plane.size):
-            plane[index] = min(max(plane[index] * gain[index], float32(-LIMIT)), float32(LIMIT))
-    return blocks
+@leaf_kernel
+def _stretch(planes: np.ndarray, gains: np.ndarray) -> None:
+    for channel in range(len(planes)):
+        plane = planes[channel]
+        for index in range(len(plane)):
+            plane[index] = min(max(plane[index] * gains[index], float32(-LIMIT)), float32(LIMIT))
 
 
-@kernel
 def reader_input(strip: np.ndarray) -> np.ndarray:
     """Return (8, 16, w / 2) blocks of a (32, w, 3) strip: 2x2 pixels each of ink and of colourfulness.
 
@@ -92,15 +90,25 @@ def reader_input(strip: np.ndarray) -> np.ndarray:
     The width must be a multiple of four.
     """
     height, width = strip.shape[:2]
+    planes, blocks = (
+        np.empty((2, height, width), np.float32),
+        np.empty((8, height // 2, width // 2), np.float32),
+    )
+    _strip_blocks(strip, planes, np.empty((3, width), np.float32), blocks)
+    return blocks
+
+
+@leaf_kernel
+def _strip_blocks(strip: np.ndarray, planes: np.ndarray, scratch: np.ndarray, blocks: np.ndarray) -> None:
+    height, width = planes.shape[1], planes.shape[2]
     b, g, r = _ink_colour(strip)
-    planes = np.empty((2, height, width), np.float32)
     for y in range(height):
         for x in range(width):
             blue, green, red = strip[y, x, 0], strip[y, x, 1], strip[y, x, 2]
             planes[0, y, x] = b * blue + g * green + r * red
             planes[1, y, x] = max(blue, green, red) - min(blue, green, red)
-    _level(planes[0])
-    _level(planes[1])
+    _level(planes[0], scratch)
+    _level(planes[1], scratch)
     # Contrast is taken from steps, of which digits have many and a bright bezel has one.
     steps = skew = float32(0)
     for y in range(CORE_TOP, CORE_BOTTOM):
@@ -114,7 +122,6 @@ def reader_input(strip: np.ndarray) -> np.ndarray:
             level = line[x] * gain
             skew += level * level * level if abs(level) < LIMIT else float32(0)
     gains, limit = (gain if skew >= 0 else -gain, gain), float32(LIMIT)
-    blocks = np.empty((8, height // 2, width // 2), np.float32)
     for channel in range(2):
         for y in range(height):
             line, first = planes[channel, y], channel * 4 + y % 2 * 2
@@ -122,10 +129,9 @@ def reader_input(strip: np.ndarray) -> np.ndarray:
             for x in range(width // 2):
                 even[x] = min(max(line[2 * x] * gains[channel], -limit), limit)
                 odd[x] = min(max(line[2 * x + 1] * gains[channel], -limit), limit)
-    return blocks
 
 
-@kernel
+@leaf_kernel
 def _ink_colour(strip: np.ndarray) -> tuple[float, float, float]:
     """Return the unit mix of blue, green and red along which the strip changes most."""
     bb = bg = br = gg = gr = rr = float32(0)
@@ -138,33 +144,35 @@ def _ink_colour(strip: np.ndarray) -> tuple[float, float, float]:
     b = g = r = float32(0.577)
     for _ in range(4):  # power iteration; adding the vector itself makes a flat strip come out grey
         b, g, r = b + bb * b + bg * g + br * r, g + bg * b + gg * g + gr * r, r + br * b + gr * g + rr * r
-        length = np.sqrt(b * b + g * g + r * r)
+        length = math.sqrt(b * b + g * g + r * r)
         b, g, r = b / length, g / length, r / length
     return b, g, r
 
 
-@kernel
-def _level(plane: np.ndarray) -> None:
+@leaf_kernel
+def _level(plane: np.ndarray, scratch: np.ndarray) -> None:
     """Take the shading along the line off a plane, in place. A running median does not smear a bezel."""
-    width = plane.shape[1]
-    shade, groups = np.zeros(width, np.float32), np.empty(width // 4, np.float32)
+    width, count = plane.shape[1], plane.shape[1] // 4
+    shade, groups, medians = scratch[0], scratch[1], scratch[2]
+    for x in range(width):
+        shade[x] = groups[x] = 0
     for y in range(CORE_TOP, CORE_BOTTOM):
         for x in range(width):
             shade[x] += plane[y, x]
-    for group in range(len(groups)):
-        groups[group] = shade[4 * group : 4 * group + 4].sum() / (4 * (CORE_BOTTOM - CORE_TOP))
-    medians = np.empty_like(groups)
-    for group in range(len(groups)):
-        near = groups[max(group - SHADE_REACH, 0) : group + SHADE_REACH + 1]
-        for mean in near:
-            below = same = 0
-            for other in near:
-                below, same = below + (other < mean), same + (other == mean)
-            if below <= len(near) // 2 < below + same:
-                medians[group] = mean
     for x in range(width):
-        place = min(max((x - 1.5) / 4, 0), len(groups) - 1)
-        before, after = medians[int(place)], medians[min(int(place) + 1, len(groups) - 1)]
+        groups[x // 4] += shade[x] / (4 * (CORE_BOTTOM - CORE_TOP))
+    for group in range(count):
+        start, end = max(group - SHADE_REACH, 0), min(group + SHADE_REACH + 1, count)
+        for one in range(start, end):
+            below = same = 0
+            for other in range(start, end):
+                below, same = below + (groups[other] < groups[one]), same + (groups[other] == groups[one])
+            if below <= (end - start) // 2 < below + same:
+                medians[group] = groups[one]
+                break
+    for x in range(width):
+        place = min(max((x - 1.5) / 4, 0), count - 1)
+        before, after = medians[int(place)], medians[min(int(place) + 1, count - 1)]
         shade[x] = before + (after - before) * (place - int(place))
     for y in range(len(plane)):
         for x in range(width):

@@ -90,7 +90,7 @@ def cross_validate(sittings: list[Sitting]) -> dict[str, np.ndarray]:
 def report(sittings: list[Sitting]) -> None:
     scores = defaultdict(list)
     for exam, candidates, _ in sittings:
-        kept = [one.best.text for one in chosen(candidates)]
+        kept = [one.best.text for one in sorted(chosen(candidates), key=lambda one: -one.best.box.height)]
         offered = score(exam.label, [one.best.text for one in candidates])[1]
         scores[exam.kind].append((*score(exam.label, kept[:1] if exam.single else kept), offered))
     for kind, rows in sorted(scores.items(), key=lambda pair: pair[0][::-1]):

@@ -127,6 +127,9 @@ class Display:
             )
             cv2.rectangle(self.card.layers[FAINT], *corners, 255, 1)
         x = self.card.put(eight, x, foot, FAINT)
+        if self._has_modules and self._face.gap > 7 and self._dice.chance(0.2):
+            colon = scaled(self._face.glyph(":"), size, size)
+            self.card.put(colon, x - colon.advance / 2, foot, FAINT)
         return self.card.put(point, x, foot, FAINT) if point.advance == 0 else x
 
     def _half_fade(self, digit: str, x: float) -> None:

@@ -142,6 +142,15 @@ class DotFace:
         eight = self._font["8"]
         return self._dotted(replace(eight, mask=np.full_like(eight.mask, 255)))
 
+    def cover(self, layer: np.ndarray, x: float, y: float) -> None:
+        """Fill a layer with dots, one of which has its corner at this point."""
+        zoom = self.FINE / self._pitch
+        warp = np.array([[zoom / self._stretch, 0, -x * zoom / self._stretch], [0, zoom, -y * zoom]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        layer[:] = cv2.warpAffine(
+            self._spot, warp, layer.shape[::-1], flags=flags, borderMode=cv2.BORDER_WRAP
+        )
+
     def _dotted(self, source: Glyph) -> Glyph:
         across = self._pitch * self._stretch
         fine = Glyph(np.kron(source.mask > 127, self._spot), 0, 0, 0)

@@ -11,7 +11,7 @@ from models.training.lines.stock import Stock
 
 SHARES = {
     displays.display: 36,
-    pages.handwriting: 24,
+    pages.handwriting: 28,
     pages.printed: 17,
     pages.plate: 4,
     pages.screen: 6,
@@ -19,7 +19,7 @@ SHARES = {
     pages.grid: 2.5,
     pages.lettering: 2,
     pages.scattered: 4,
-    counters.wheels: 6,
+    counters.wheels: 7,
 }
 
 

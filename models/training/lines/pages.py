@@ -222,6 +222,8 @@ def lamps(dice: Dice, stock: Stock) -> Card:
             if character.isdecimal():
                 card.put(face.unlit(), x, foot, FAINT)
             x = card.write(face, character, x, foot, joins=True)
+    if dice.chance(0.4):  # a whole matrix of lamps
+        face.cover(card.layers[FAINT], MARGIN, TOP)
     if dice.chance(0.6):
         left, top, right, bottom = card.bounds()
         card.frame(dice, (left - dice.uniform(6, 40), top - 10, right + dice.uniform(6, 30), bottom + 10))

@@ -127,7 +127,11 @@ def paint(
         )
         colours.append(unlit * dice.chance(0.7))
     elif surface == "wheels":
-        red = RED * max(ground.max(), pigment.max()) * 0.8
+        red = (
+            (RED + dice.uniform(0, 0.35)).clip(max=1)
+            * max(ground.max(), pigment.max())
+            * dice.uniform(0.6, 1)
+        )
         red_ink = ground.mean() > pigment.mean() or dice.chance(0.2)
         faint = faint * (ink if red_ink else 1 - ink)
         colours.append(red - (pigment if red_ink else ground))

@@ -17,7 +17,7 @@ from models.training.lines.counters import label_of
 from models.training.lines.dice import Dice
 
 WHEEL_ROWS, WHEEL_DIGIT = 48, 0.64  # a wheel's picture in px, and the share of it that its digit fills
-WHEELS_SHARE = 0.2  # of the real pictures
+WHEELS_SHARE = 0.3  # of the real pictures
 SHARES = {
     "receipts": 0.8,
     "church-books": 0.4,
@@ -93,7 +93,7 @@ class Album:
             )
             for place in range(count)
         ]
-        gap, own = dice.randint(0, 16), np.median(chosen[0][0], axis=(0, 1))
+        gap, own = dice.choice([0, 2, 4, 8, 12, 20]), np.median(chosen[0][0], axis=(0, 1))
         shade = dice.choice([own, own * dice.uniform(0.5, 1.2), np.full(3, dice.uniform(10, 240))]).tolist()
         parts = [
             cv2.copyMakeBorder(cell, 0, 0, gap, 0, cv2.BORDER_CONSTANT, value=shade) for cell, _ in chosen
