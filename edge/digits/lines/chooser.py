@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from edge.digits.glyphs.classifier import shipped
-from edge.digits.lines.evidence import Candidate
+from edge.digits.lines.candidates import Candidate
 
 LEAST_CONFIDENCE = 0.5  # below it a reading is more likely wrong than right
 
@@ -28,7 +28,8 @@ class Chooser:
 
 def chosen(candidates: list[Candidate], least: float = LEAST_CONFIDENCE) -> list[Candidate]:
     kept: dict[Candidate, None] = {}
-    for candidate in sorted(candidates, key=lambda candidate: -candidate.confidence):
+    # Of two likely rivals the longer is the safer: a part of a number reads as well as the whole.
+    for candidate in sorted(candidates, key=lambda one: -one.confidence * len(one.best.text) ** 0.15):
         if candidate.confidence >= least and not any(rival in kept for rival in candidate.rivals):
             kept[candidate] = None
     return list(kept)

@@ -1,96 +1,42 @@
-"""What speaks for and against each text that the looks gave, as numbers for the chooser."""
+"""What speaks for and against each candidate, as numbers for the chooser."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
 from edge.digits.lines.alphabet import GAP
+from edge.digits.lines.candidates import SAME_SIZE, Candidate
 from edge.digits.lines.looks import Look
+from edge.digits.lines.survey import Survey
 from edge.digits.view import ICON
-from edge.geometry import Box
-
-SAME_SIZE = 1.45  # the ratio of heights up to which two boxes are the same number or parts of it
 
 
-@dataclass(eq=False)
-class Candidate:
-    """A text at a place, with every look that gave it."""
-
-    looks: list[Look]
-    rivals: list[Candidate] = field(default_factory=list)  # those that claim the same ink
-    blanks: int = 0  # further looks at it that saw no number
-    template_fit: float | None = None  # of a lone digit: how well its best edge template fits, less any other
-    confidence: float = 0.0
-    best: Look = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.best = max(
-            self.looks, key=lambda look: (not any(look.open_ends), look.is_well_cut, look.probability)
-        )
-
-    @property
-    def mass(self) -> float:
-        return sum([look.probability * (1 if look.is_well_cut else 0.4) for look in self.looks])
-
-
-def gathered(looks: list[Look], blanks: list[Look]) -> list[Candidate]:
-    """Pool the looks that agree. `blanks` are those whose next look saw nothing."""
-    pairs = list(_overlaps([look.box for look in looks]))
-    group = list(range(len(looks)))
-    for earlier, later in pairs:
-        one, other = looks[earlier], looks[later]
-        agree = one.text == other.text and one.box.is_as_tall(other.box, SAME_SIZE)
-        if agree and group[later] == later and math.cos(one.box.angle - other.box.angle) > 0.7:
-            group[later] = group[earlier]
-    members: dict[int, list[Look]] = {}
-    for first, look in zip(group, looks, strict=True):
-        members.setdefault(first, []).append(look)
-    candidates = {
-        first: Candidate(own, blanks=sum(look in blanks for look in own)) for first, own in members.items()
-    }
-    for one, other in ((candidates[group[earlier]], candidates[group[later]]) for earlier, later in pairs):
-        if one is not other and other not in one.rivals:
-            one.rivals.append(other)
-            other.rivals.append(one)
-    return [candidate for candidate in candidates.values() if candidate.best.text]
-
-
-def _overlaps(boxes: list[Box]) -> Iterator[tuple[int, int]]:
-    """Yield the pairs of boxes that claim the same ink, in the order of the later."""
-    if len(boxes) < 2:
-        return
-    x, y, length, height, _ = np.array(boxes, np.float32).T
-    radius = np.hypot(length, height) / 2
-    for start in range(0, len(boxes), 256):
-        part = np.s_[start : start + 256, None]
-        near = np.tril(np.hypot(x[part] - x, y[part] - y) < radius[part] + radius, start - 1)
-        for later, earlier in np.argwhere(near).tolist():
-            small, large = boxes[earlier], boxes[later + start]
-            if small.length * small.height > large.length * large.height:
-                small, large = large, small
-            along, down = large.offset(small.x, small.y)
-            shared = (large.length + small.length) / 2 - abs(along)
-            if abs(down) < 0.55 * large.height and shared > min(0.6 * small.length, 0.4 * small.height):
-                yield earlier, later + start
-
-
-def evidence(candidate: Candidate, size: tuple[int, int], single: bool, wordiness: float) -> list[float]:
-    """`wordiness` is the share of letters among all the characters read in the picture of that size."""
-    box = candidate.best.box
-    return [
-        *_of_the_looks(candidate),
-        *_of_the_marks(candidate.best),
-        *_of_the_place(candidate.best, size),
-        *_of_the_rivals(candidate),
-        single,
-        single * min(box.length / size[0], 1),
-        single * min(box.height / size[1], 1),
-        wordiness,
-        wordiness * (len(candidate.best.digits) == 1),
+def evidence(candidates: list[Candidate], survey: Survey) -> np.ndarray:
+    """Return a row for each candidate."""
+    if not candidates:
+        return np.empty((0, 0))
+    labels = [mark.label for row in survey.rows for mark in row.marks]
+    letters, digits, icons = (
+        sum(map(str.isalpha, labels)),
+        sum(map(str.isdecimal, labels)),
+        labels.count(ICON),
+    )
+    # Among words an O is no 0, and in a picture that is upside down little is anything.
+    wordiness, turned = letters / (letters + digits + 1), icons / (icons + letters + digits + 2)
+    rows = [
+        [
+            *_of_the_looks(one),
+            *_of_the_marks(one.best),
+            *_of_the_place(one.best, survey.size, survey.single),
+            *_of_the_rivals(one),
+            wordiness,
+            wordiness * (len(one.best.digits) == 1),
+            turned,
+        ]
+        for one in candidates
     ]
+    return np.hstack((rows, _of_the_surroundings(candidates, survey)))
 
 
 def _log_odds(probability: float) -> float:
@@ -110,6 +56,7 @@ def _of_the_looks(candidate: Candidate) -> list[float]:
         _log_odds(find.digits) * bool(find.score),
         find.score == 0,
         find.upright,
+        find.is_part,
         any(best.open_ends),
         abs(math.log(best.box.height / best.strip.box.height)),
         abs(math.log(best.box.height / find.box.height)),
@@ -156,7 +103,7 @@ def _of_the_marks(look: Look) -> list[float]:
     ]
 
 
-def _of_the_place(look: Look, size: tuple[int, int]) -> list[float]:
+def _of_the_place(look: Look, size: tuple[int, int], single: bool) -> list[float]:
     box, found = look.box, look.find.box
     room = min(
         min(x, y, size[0] - x, size[1] - y) for x, y in (box.point(way * box.length / 2) for way in (-1, 1))
@@ -170,6 +117,9 @@ def _of_the_place(look: Look, size: tuple[int, int]) -> list[float]:
         min(max(unread, 0), 3) * bool(look.find.score),
         min(abs(math.sin(box.angle)), 0.7),
         math.cos(box.angle) < -0.5,
+        single,
+        single * min(box.length / size[0], 1),
+        single * min(box.height / size[1], 1),
     ]
 
 
@@ -183,3 +133,18 @@ def _of_the_rivals(candidate: Candidate) -> list[float]:
         else:
             masses[3 if not rival.best.text else 0 if more > 0 else 1 + (more < 0)] += rival.mass
     return [mass / (mass + candidate.mass + 0.05) for mass in masses]
+
+
+def _of_the_surroundings(candidates: list[Candidate], survey: Survey) -> np.ndarray:
+    """Return the best score of the finds round each that are larger, a longer word, and turned from it."""
+    own = np.array([one.best.box for one in candidates]).T[..., None]
+    finds = np.array([(*one.box, one.score, one.digits) for one in survey.finds]).reshape(-1, 7)
+    x, y, length, height, angle, score, digits = finds.T
+    offsets = (own[0] - x + 1j * (own[1] - y)) * np.exp(1j * angle)
+    score = score**4 * (abs(offsets.real) < length / 2) * (abs(offsets.imag) < height / 2)
+    kinds = (
+        height > SAME_SIZE * own[3],
+        (length > own[2] + own[3]) * (1 - digits),
+        (abs(np.sin(angle - own[4])) > 0.7) * (height > 0.6 * own[3]),
+    )
+    return (score * np.array(kinds)).max(axis=2, initial=0).T

@@ -26,6 +26,7 @@ from edge.kernels import leaf_kernel
 from edge.pixels import as_grey
 
 ON_TEXT = -1.1  # the logit from which a cell belongs to a word: one chance in four
+LEAST_PART = 0.7  # of the score of a word that is offered by itself too
 SMALL_PICTURE = 40_000  # pixels. Larger ones start at half size, where 10 px digits are still found
 # A word is seen on two levels, and better on the finer. So only the finest answers for smaller ones.
 LEAST_HEIGHT = 9.5
@@ -41,6 +42,7 @@ class Find(NamedTuple):
     score: float  # the probability that it is text
     digits: float  # and that it has a digit
     upright: float  # from 1 to -1, how sure the network is that the box's top is the text's
+    is_part: bool = False  # a single word, which a row has taken in
 
     def turned_over(self) -> Find:
         return self._replace(box=self.box.turned_over(), upright=-self.upright)
@@ -51,7 +53,7 @@ class Finder:
         self._network = Network("finder")
 
     def find(self, levels: Levels) -> list[Find]:
-        """Return the rows of words, best first."""
+        """Return the rows of words, best first, and then their likely parts."""
         steps = list(levels)
         steps = steps[1:] if len(steps) > 1 and math.prod(levels[1].shape[:2]) > SMALL_PICTURE else steps
         patches = [
@@ -61,7 +63,11 @@ class Finder:
             for patch in busy_patches(as_grey(levels[step]), step)
         ]
         words = np.concatenate([np.empty((0, 8)), *(self._words(run, steps[0]) for run in _runs(patches))])
-        return [Find(Box(*row[:5]), *row[5:]) for row in joined(words).tolist()]
+        rows = [Find(Box(*row[:5]), *row[5:]) for row in joined(words).tolist()]
+        parts = (
+            Find(Box(*word[:5]), *word[5:], is_part=True) for word in words[words[:, 5] > LEAST_PART].tolist()
+        )
+        return [*rows, *parts]
 
     def _words(self, patches: list[Patch], finest: int) -> np.ndarray:
         """Return a row of `Find`'s numbers for each word, in the picture's pixels."""

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from edge.digits.glyphs.method import GlyphMethod
+from edge.digits.lines.candidates import Candidate, gathered
 from edge.digits.lines.chooser import Chooser, chosen
-from edge.digits.lines.evidence import Candidate, evidence, gathered
+from edge.digits.lines.evidence import evidence
 from edge.digits.lines.finder import Finder
 from edge.digits.lines.levels import halvings
 from edge.digits.lines.line_reader import LineReader
@@ -45,13 +46,9 @@ class AutoMethod:
         levels = halvings(picture)
         survey = Survey(self._reader, levels, self._angles, single, number_format)
         survey.take(self._finder.find(levels))
-        candidates, wordiness = gathered(survey.looks, survey.blanks), survey.wordiness
+        candidates = gathered(survey.looks, survey.blanks)
         consult_templates(levels, candidates)
-        return (
-            survey,
-            candidates,
-            np.array([evidence(one, survey.size, single, wordiness) for one in candidates]),
-        )
+        return survey, candidates, evidence(candidates, survey)
 
     def _reading(self, candidate: Candidate) -> Reading:
         look = candidate.best

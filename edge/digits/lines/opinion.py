@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.digits.glyphs.edge_templates import Fits, shipped_templates
 from edge.digits.glyphs.isolate import glyph_of
-from edge.digits.lines.evidence import Candidate
+from edge.digits.lines.candidates import Candidate
 from edge.digits.lines.finder import Find
 from edge.digits.lines.levels import Levels, cut
 from edge.geometry import Box

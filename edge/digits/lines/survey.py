@@ -16,6 +16,7 @@ from edge.results import Range, wrap_angle
 # These only save time. Whether a text is reported is the chooser's to say.
 LEAST_SCORE, LEAST_DIGITS = 0.35, 0.12  # of a find that is read
 SURE, HOPELESS = 0.96, 0.15  # the probabilities beyond which no further look is taken
+LIKELY = 0.75
 ROUNDS = 3
 SLACK = 15  # degrees by which a find may lie outside the range asked for: a lone digit's angle is rough
 MARGIN, FIELD_MARGIN = 0.95, 2.2  # heights beyond a find's ends; a field's sign and unit stand further off
@@ -36,38 +37,47 @@ class Survey:
         self, reader: LineReader, levels: Levels, angles: Range, single: bool, number_format: NumberFormat
     ) -> None:
         self._reader, self._levels, self._angles = reader, levels, angles
-        self._single, self._format = single, number_format
+        self.single, self._format = single, number_format
         height, width = levels[1].shape[:2]
         self.size = width, height
+        self.finds: list[Find] = []
         self.rows: list[Row] = []
         self.looks: list[Look] = []
         self.blanks: list[Look] = []  # those whose next look saw no number
 
     def take(self, finds: list[Find]) -> None:
-        worthy = [
-            one for one in finds if one.score > LEAST_SCORE and (self._single or one.digits > LEAST_DIGITS)
-        ]
-        ways = [way for find in worthy for way in (find, find.turned_over())]
+        self.finds = [one for one in finds if not one.is_part and one.score > LEAST_SCORE]
+        rows = [one for one in self.finds if self.single or one.digits > LEAST_DIGITS]
         if self._angles[1] - self._angles[0] > 90:
-            ways += turned_to_templates(self._levels, worthy, self._angles)
-        self._examine([way for way in ways if self._allows(way.box.angle)])
+            rows += turned_to_templates(self._levels, rows, self._angles)
+        self._examine(rows)
+        # A row may have been joined wrongly, and then its words have a chance of their own.
+        parts: list[Find] = []
+        for part in sorted(
+            (one for one in finds if one.is_part and one.digits > 0.5), key=lambda one: -one.score
+        ):
+            if not (self._has_read(part.box) or any(_is_alike(part.box, one.box) for one in rows + parts)):
+                parts.append(part)
+        self._examine(parts)
         width, height = self.size
-        may_be_crop = (self._single or width > CROP_SHAPE * height) and self._allows(0)
+        may_be_crop = (self.single or width > CROP_SHAPE * height) and self._allows(0)
         is_read = any(look.probability > SURE and look.box.height > height / 3 for look in self.looks)
         if may_be_crop and not is_read:
             whole = Box((width - 1) / 2, (height - 1) / 2, width, height * CROP_SHARE)
             self._examine([Find(whole, 0.0, 0.0, 1.0)])
 
-    @property
-    def wordiness(self) -> float:
-        labels = [mark.label for row in self.rows for mark in row.marks if mark.label.isalnum()]
-        return sum(map(str.isalpha, labels)) / (len(labels) + 1)
-
     def _allows(self, angle: float) -> bool:
         low, high = self._angles
         return abs(wrap_angle(math.degrees(angle) - (low + high) / 2)) <= (high - low) / 2 + SLACK
 
+    def _has_read(self, box: Box) -> bool:
+        return any(
+            look.probability > LIKELY and look.box.shares_a_line(box) and box.height < 1.5 * look.box.height
+            for look in self.looks
+        )
+
     def _examine(self, finds: list[Find]) -> None:
+        finds = [way for find in finds for way in (find, find.turned_over()) if self._allows(way.box.angle)]
         strips = [Strip(find.box.grown(*self._margins(find.box))) for find in finds]
         pending = []
         for find, strip, line in zip(finds, strips, self._reader.read(self._levels, strips), strict=True):
@@ -85,7 +95,7 @@ class Survey:
     def _margins(self, box: Box) -> list[float]:
         """Return how far to read beyond each end. In a field that is as far as the picture goes."""
         rooms = (way * (edge - box.x) - box.length / 2 for way, edge in ((-1, 0), (1, self.size[0])))
-        most = box.height * (FIELD_MARGIN if self._single and math.cos(box.angle) > 0.8 else MARGIN)
+        most = box.height * (FIELD_MARGIN if self.single and math.cos(box.angle) > 0.8 else MARGIN)
         return [min(max(room, MARGIN * box.height), most) for room in rooms]
 
     def _seen(self, line: list[Mark], strip: Strip, find: Find, aim: Box, round_: int) -> list[Look]:
@@ -106,3 +116,11 @@ def _wants_another(look: Look) -> bool:
         return False
     is_prominent = look.find.score > 0.8 and look.find.digits > 0.6 and len(look.digits) > 1
     return is_prominent or (look.round == 0 and look.probability > HOPELESS and bool(look.text))
+
+
+def _is_alike(box: Box, other: Box) -> bool:
+    slack = 0.25 * box.height
+    is_there = (
+        abs(box.x - other.x) + abs(box.y - other.y) < 2 * slack and abs(box.length - other.length) < 4 * slack
+    )
+    return is_there and box.is_as_tall(other, 1.15) and abs(math.sin(box.angle - other.angle)) < 0.1

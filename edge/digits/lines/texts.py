@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from edge.digits.lines.alphabet import ALPHABET, GAP
-from edge.digits.lines.evidence import Candidate
+from edge.digits.lines.candidates import Candidate
 from edge.digits.lines.grammar import text_of, written
 from edge.digits.lines.line_reader import FAINT, Mark
 from edge.digits.lines.looks import box_of

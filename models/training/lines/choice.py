@@ -19,8 +19,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.labels import score
+from edge.digits.lines.candidates import Candidate
 from edge.digits.lines.chooser import Chooser, chosen
-from edge.digits.lines.evidence import Candidate
 from edge.digits.lines.method import AutoMethod
 from edge.digits.text import NumberFormat
 from models.training.lines.dice import Dice
