@@ -23,6 +23,7 @@ class Digit:
     y: float
     scores: tuple[float, ...] | None = None  # of all ten classes, when explaining
     template: str | None = None  # the nearest template, when explaining a method that has them
+    position: float | None = None  # of a meter's wheel or pointer, from 0 to 10
 
     def as_dict(self) -> dict[str, Any]:
         return {key: item for key, item in vars(self).items() if item is not None}

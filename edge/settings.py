@@ -5,6 +5,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -95,7 +96,7 @@ class WhenSettings(Section, frozen=True):
 
 class DialSettings(Section, frozen=True):
     region: Region
-    scale: Positive  # what one of its ten divisions is worth
+    scale: Annotated[float, Meta(ge=1e-9, le=1e9)]  # what one of its ten divisions is worth
     clockwise: bool = True
     zero: Annotated[float, Meta(ge=-360, le=360)] | None = None  # None: as the wheels are tilted, or upright
 
@@ -147,8 +148,14 @@ class FieldSettings(Section, frozen=True):
                 raise InputError(f"{unit!r} cannot be converted to {self.unit!r}; leave `unit` out")
         if self.max_age is not None and self.when is None:
             raise InputError("`max_age` is for a display that cycles; add `when`, or leave it out")
-        if len({dial.scale for dial in self.dial}) < len(self.dial):
-            raise InputError("two dials have the same `scale`; give each its own")
+        powers = sorted(round(math.log10(dial.scale)) for dial in self.dial)
+        if any(coarse - fine != 1 for fine, coarse in pairwise(powers)):
+            raise InputError("the dials' `scale`s must follow each other, such as 0.1, 0.01 and 0.001")
+        if powers and self.region and self.decimals not in (None, -powers[-1] - 1):
+            raise InputError(
+                f"with `decimals` = {self.decimals} the coarsest dial's `scale` is"
+                f" {10.0 ** -(self.decimals or 0) / 10:g}; `decimals` counts the wheels alone"
+            )
         try:
             re.compile(self.pattern or "")
         except (re.PatternError, OverflowError) as error:

@@ -50,7 +50,7 @@ def test_an_empty_file_is_one_camera_with_the_field_main_on_loopback():
         (PLACED + "when = { region = [1, 2, 3, 4] }", "add the key `text`"),
         (PLACED + "when = { regoin = [1, 2, 3, 4] }", "the nearest known key is 'region'"),
         (FIELD + DIAL + "scale = 0.2", "dial 1: `scale` must be a power of ten"),
-        (FIELD + 2 * (DIAL + "scale = 0.1\n"), "the same `scale`"),
+        (FIELD + 2 * (DIAL + "scale = 0.1\n"), "follow each other"),
         ("[stream]\nsecret_key = 'a'", "client_keys"),
         ("fps = ", "not valid TOML"),
     ],

@@ -7,6 +7,7 @@ KINDS = {
     "shape": "a target known by its edges: a part, a logo, a bezel",
     "keypoints": "a textured target, which may be seen in perspective",
     "digits": "the digits of your own display, from pictures and their text",
+    "meter": "a utility meter, from one photo and its value",
     "glyphs": "a digit classifier, from a folder of labelled digits",
 }
 

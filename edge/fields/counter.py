@@ -7,10 +7,13 @@ published. Any other reading starts a rival course, or goes on with one, and a r
 import math
 from dataclasses import replace
 
+from msgspec import structs
+
 from edge.fields.course import HOUR, WEEK, Course, Mark, Past, Rival
 from edge.fields.flow import Flow
 from edge.fields.rivalry import OUTWEIGHS, has_won, joined, weakened
 from edge.fields.rules import Verdict
+from edge.fields.wheels import habits_shown, resolved
 from edge.results import Reading
 from edge.settings import FieldSettings
 
@@ -32,10 +35,15 @@ class Counter:
         self._settings, self._past = settings, past
         self._flow = Flow()
         self._waited = 0
+        self._zeros = max(0, round(math.log10(min((dial.scale for dial in settings.dial), default=1))) - 1)
 
     def judge(self, reading: Reading, elapsed: float, confirmed: bool) -> Verdict:
         past = self._past
-        course, mark = self._nearest_course(Mark.of(reading, past.clock))
+        if any(digit.position is not None for digit in reading.digits):
+            dials = len(self._settings.dial)
+            past.early_wheels |= habits_shown(reading, dials)
+            reading = resolved(reading, dials, past.early_wheels)
+        course, mark = self._nearest_course(Mark.of(reading, past.clock, self._zeros))
         if course is None:
             rival = self._rival_for(mark)
             past.rivals, course = joined(past.rivals, rival), rival.course
@@ -80,9 +88,7 @@ class Counter:
             last = course.last
             advance = last.advance_to(mark)
             if -slack < advance < 0:
-                fitting.append(
-                    (-advance, course, Mark(last.text, last.value, last.decimals, *[mark.seen] * 2))
-                )
+                fitting.append((-advance, course, structs.replace(mark, text=last.text, value=last.value)))
             elif self._objection(course, mark) is None:
                 fitting.append((advance, course, mark))
         return min(fitting, key=lambda fit: fit[0])[1:] if fitting else (None, mark)
@@ -135,7 +141,8 @@ class Counter:
         jump, allowance = last.advance_to(mark), self._allowance(last, mark)
         likely = self._most_likely(last, mark)
         is_possible = 0 <= jump <= min(allowance, likely)
-        is_speck = not is_possible and _is_one_misread(good, mark, LIKELY_ONE_DIGIT)
+        share = LIKELY_ONE_DIGIT if past.gap_at is None or jump < 0 else SURELY_ONE_DIGIT
+        is_speck = not is_possible and _is_one_misread(good, mark, share)
         patience = PATIENCE_WITH_ONE_DIGIT if is_speck else PATIENCE
         fork = good.fork_of(mark) if jump < 0 else None
         if not past.trusted:
@@ -161,7 +168,7 @@ class Counter:
         past.rivals = [
             rival
             for rival in weakened(past.rivals, elapsed)
-            if rival.was_good or not 0 <= last.advance_to(rival.course.last) <= reach
+            if rival.other_total or not 0 <= last.advance_to(rival.course.last) <= reach
         ]
 
     def _promote(self, rival: Rival) -> None:
@@ -172,14 +179,14 @@ class Counter:
                 mark.weight += old.weight
             course.marks[:0] = [mark for mark in old.marks if mark.total < course.marks[0].total]
             course.weight += old.weight
-        elif old:
+        if old:
             # If the newcomer was a misread after all, the old course comes back soon, with its own total.
             old.weight, old.pictures = min(old.weight, WEEK), 0
             objection = (
-                "it goes back to a value that the counter has left, which more pictures have to confirm"
+                "it goes back to a value that the counter has left, and more pictures must confirm that"
             )
-            past.rivals = [Rival(old, objection, 0.0, was_good=True)]
-        if not old:
+            past.rivals = [Rival(old, objection, 0.0, other_total=not rival.corrects)]
+        else:
             past.peak = past.watched = 0.0  # it may be another meter
         past.good, past.trusted, past.gap_at = course, True, None
         self._flow = Flow()

@@ -25,16 +25,17 @@ class Mark(Struct):
     seen: float
     total: int | float = 0
     weight: float = 0.0  # of its course, before it
+    zeros: int = 0  # at its end that never change, behind a coarse dial
 
     @classmethod
-    def of(cls, reading: Reading, now: float) -> Self:
+    def of(cls, reading: Reading, now: float, zeros: int = 0) -> Self:
         assert reading.value is not None
-        return cls(reading.text, reading.value, count_decimals(reading), now, now, reading.value)
+        return cls(reading.text, reading.value, count_decimals(reading), now, now, reading.value, zeros=zeros)
 
     @property
     def step(self) -> float:
         """What one step of the last digit is worth."""
-        return 10.0**-self.decimals
+        return 10.0 ** (self.zeros - self.decimals)
 
     def advance_to(self, later: Mark) -> int | float:
         """Return how far a counter has moved, also through zero. A fall is negative."""
@@ -130,7 +131,9 @@ class Rival(Struct, eq=False):
     needs: float  # this weight
     jump: float = 0.0  # from the good course
     corrects: bool = False  # it goes back on the good course's last steps, and agrees with the rest
-    was_good: bool = False
+    other_total: bool = (
+        False  # it was the good course, and to take its readings as a rise would count them twice
+    )
 
 
 class Past(Struct):
@@ -140,6 +143,7 @@ class Past(Struct):
     rivals: list[Rival] = msgspec.field(default_factory=list)
     trusted: bool = False  # if not, the good course is kept only so that the total goes on from it
     unit: str | None = None
+    early_wheels: dict[int, bool] = msgspec.field(default_factory=dict)
     peak: float = 0.0  # a counter's highest rate
     watched: float = 0.0  # for this many seconds
     clock: float = 0.0

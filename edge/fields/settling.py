@@ -9,6 +9,7 @@ from edge.fields.display import LEAST_CONFIDENCE, KnownDisplay
 from edge.fields.formats import in_unit
 from edge.fields.rules import is_within, needs_history
 from edge.fields.sighting import Moment, Sighting
+from edge.fields.wheels import has_rolled_on
 from edge.settings import FieldSettings
 
 SETTLE = 0.16  # seconds of agreement: at 30 fps, five frames, which outlasts an LCD's fade
@@ -100,6 +101,8 @@ class Settler:
     def _extend_run(self, sighting: Sighting, moment: Moment) -> Run:
         """Count a frame, and return the run that the frame before it was in."""
         before = self.run
+        if not moment.is_still and has_rolled_on(before.first.reading, sighting.reading, self._settings):
+            before.first = sighting
         if not self._alike(sighting, before.first) or _glow_drift(sighting, before.first) > GLOW_DRIFT:
             self.run = Run(sighting)
         if sighting.reading and sighting.reading.value is not None and not moment.is_still:

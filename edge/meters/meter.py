@@ -1,64 +1,70 @@
-"""A mechanical meter's total, from the reading of its wheels."""
+"""A field's number as a mechanical meter means it: the one total that fits its wheels and its dials."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from edge.fields.formats import with_decimals
-from edge.fields.wheels import with_wheels_resolved
-from edge.geometry import Box, upright_cut
-from edge.results import Quad, Reading
+from edge.fields.wheels import resolved
+from edge.geometry import Box
+from edge.meters.dials import Dials
+from edge.meters.red_wheels import count_red_wheels
+from edge.meters.wheels import WheelGauge, positions_from_scores
+from edge.results import Digit, Quad, Reading
 from edge.settings import CameraSettings, FieldSettings
 
-Placement = Callable[[np.ndarray], np.ndarray]
-
-ROWS = 20
-RED, NOT_RED = 0.3, 0.15  # by how much red leads green and blue, as a share of it; skin stays under RED
-RED_INK = 0.85  # the quantile of a wheel's pixels that lies in its digit's strokes
-LEAST_BLACK_WHEELS, MOST_RED_WHEELS = 3, 4
+Placement = Callable[[np.ndarray], np.ndarray]  # from points of the taught picture to the frame's
 
 
 class MeterReader:
+    """Any field may turn out to be a meter, so for one that is not this does next to nothing."""
+
     def __init__(self, field: FieldSettings, camera: CameraSettings) -> None:
         self._field, self._camera = field, camera
+        self._dials = Dials(field.dial, camera.decimal_mark) if field.dial else None
+
+    @cached_property
+    def _gauge(self) -> WheelGauge:
+        return WheelGauge()
 
     def warm_up(self) -> None:
-        pass
+        if self._field.wheels or self._dials:
+            blank = Reading("0", 0, 1.0, 0.0, Box(8, 8, 8, 8).quad(), (Digit(0, 1.0, 8, 8),))
+            self.total(np.zeros((16, 16, 3), np.uint8), blank, None)
 
     def places(self, placement: Placement | None) -> list[Quad]:
-        return []
+        """Return the dials' regions in the frame, coarsest first."""
+        quads = []
+        for x, y, width, height in (dial.region for dial in self._dials.settings) if self._dials else ():
+            quad = Box(x + (width - 1) / 2, y + (height - 1) / 2, width, height).quad()
+            a, b, c, d = map(tuple, placement(np.array(quad)).tolist()) if placement else quad
+            quads.append((a, b, c, d))
+        return quads
 
     def total(self, frame: np.ndarray, reading: Reading | None, placement: Placement | None) -> Reading | str:
-        field, mark = self._field, self._camera.decimal_mark
-        if reading is None:
-            return "its dials cannot be read"
-        red = _red_wheels(frame, reading) if field.wheels is not False else 0
-        if field.wheels or (field.wheels is None and field.digits and (red or field.only_increases)):
-            reading = with_wheels_resolved(reading, mark)
-        if not self._camera.explain and any(digit.scores for digit in reading.digits):
-            plain = tuple(replace(digit, scores=None, template=None) for digit in reading.digits)
-            reading = replace(reading, digits=plain)
-        return with_decimals(reading, (red or None) if field.decimals is None else field.decimals, mark)
+        """Return the total, or why there is none. `reading` is the wheels', and None for dials alone."""
+        field = self._field
+        if self._dials:
+            if reading and field.digits not in (None, len(reading.digits)):
+                return f"read {len(reading.digits)} wheels, {reading.text}, and `digits` is {field.digits}"
+            wheels = self._plain(self._gauge.measure(frame, reading)) if reading else None
+            return self._dials.added_to(wheels, frame, self.places(placement))
+        assert reading
+        red = count_red_wheels(frame, reading) if field.wheels is not False else 0
+        if sum(map(str.isdigit, reading.text)) == len(reading.digits) > 0:
+            if field.wheels or (red and field.digits):
+                reading = resolved(self._gauge.measure(frame, reading))
+            elif field.wheels is None and field.digits and field.only_increases:
+                reading = resolved(positions_from_scores(reading))
+        decimals = (red or None) if field.decimals is None else field.decimals
+        return with_decimals(self._plain(reading), decimals, self._camera.decimal_mark)
 
-
-def _red_wheels(frame: np.ndarray, reading: Reading) -> int:
-    """Return how many digits at the end are red, or on red, after several that are not."""
-    digits, box = reading.digits, Box.of(reading.quad)
-    if frame.ndim == 2 or len(digits) <= LEAST_BLACK_WHEELS or not reading.text.isdigit():
-        return 0
-    columns = max(4, round(box.length / box.height * ROWS))
-    blue, green, red = upright_cut(frame, reading.quad, (columns, ROWS)).transpose(2, 0, 1).astype(np.float32)
-    redness = (red - np.maximum(green, blue) - np.abs(green - blue) / 2) / (red + 20.0)
-    if redness.max() < RED:
-        return 0
-    half = max(1, columns // len(digits) // 3)
-    shares = []
-    for digit in digits:
-        along, _ = box.offset(digit.x, digit.y)
-        middle = min(max(round(along / box.height * ROWS + columns / 2), 0), columns - 1)
-        shares.append(np.quantile(redness[:, max(0, middle - half) : middle + half], RED_INK))
-    black = next((place for place, share in enumerate(shares) if share > NOT_RED), len(shares))
-    wheels = len(shares) - black
-    fits = black >= LEAST_BLACK_WHEELS and 0 < wheels <= MOST_RED_WHEELS
-    return wheels if fits and max(shares[black:]) > RED and min(shares[black:]) > NOT_RED else 0
+    def _plain(self, reading: Reading) -> Reading:
+        """Drop the scores that were asked for only to resolve the wheels."""
+        if self._camera.explain or not any(digit.scores for digit in reading.digits):
+            return reading
+        return replace(
+            reading, digits=tuple(replace(one, scores=None, template=None) for one in reading.digits)
+        )

@@ -1,0 +1,75 @@
+"""A plain stack of convolutions: how it is made, trained and written as ONNX."""
+
+import logging
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from torch import nn
+
+from models.training.muon import Muon
+
+Layer = tuple[int, int | tuple[int, int], int]  # channels, kernel, stride. A square kernel is padded
+
+
+def stack(channels: int, layers: Sequence[Layer], outputs: int) -> nn.Sequential:
+    parts: list[nn.Module] = []
+    for width, kernel, stride in layers:
+        padding = kernel // 2 if isinstance(kernel, int) else 0
+        parts += [
+            nn.Conv2d(channels, width, kernel, stride, padding, bias=False),
+            nn.BatchNorm2d(width),
+            nn.ReLU(True),
+        ]
+        channels = width
+    return nn.Sequential(*parts, nn.Conv2d(channels, outputs, 1)).to(memory_format=torch.channels_last)
+
+
+def run(model: nn.Sequential, batch: torch.Tensor) -> torch.Tensor:
+    with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+        return model(batch.contiguous(memory_format=torch.channels_last)).float()
+
+
+def train(model: nn.Sequential, loss_of_a_batch: Callable[[], torch.Tensor], steps: int) -> None:
+    inner = [part.weight for part in model[1:-1] if isinstance(part, nn.Conv2d)]
+    others = [weight for weight in model.parameters() if not any(weight is one for one in inner)]
+    optimisers = Muon(inner, lr=0.03, decay=0.03), torch.optim.Adam(others, lr=0.01)
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(
+            each, lambda step: min((step + 1) / 50, 1.3 * (1 - step / steps), 1)
+        )
+        for each in optimisers
+    ]
+    mean = 0.0
+    for step in range(steps):
+        model.zero_grad()
+        loss = loss_of_a_batch()
+        loss.backward()
+        for stepper in (*optimisers, *schedules):
+            stepper.step()
+        mean += loss.item() / 250
+        if step % 250 == 249:
+            logging.info("step %d: loss %.3f", step + 1, mean)
+            mean = 0.0
+    model.eval()
+
+
+def export(model: nn.Sequential, shape: tuple[int, int, int], output: Path) -> None:
+    """Fold the batch norms into the convolutions."""
+    folded = [nn.utils.fuse_conv_bn_eval(model[at], model[at + 1]) for at in range(0, len(model) - 1, 3)]
+    nodes, weights, last = [], [], "cuts"
+    for place, conv in enumerate([*folded, model[-1]]):
+        if place:
+            nodes.append(helper.make_node("Relu", [last], [last := f"relu{place}"]))
+        names = f"weight{place}", f"bias{place}"
+        for name, tensor in zip(names, (conv.weight, conv.bias), strict=True):
+            # Rounded to half precision, the file packs to half its size.
+            weights.append(numpy_helper.from_array(tensor.detach().half().float().contiguous().numpy(), name))
+        settings = {"strides": conv.stride, "pads": conv.padding * 2}
+        nodes.append(helper.make_node("Conv", [last, *names], [last := f"conv{place}"], **settings))
+    cuts = helper.make_tensor_value_info("cuts", TensorProto.FLOAT, ["n", *shape])
+    result = helper.make_tensor_value_info(last, TensorProto.FLOAT, ["n", model[-1].out_channels, "h", "w"])
+    graph = helper.make_graph(nodes, output.stem, [cuts], [result], weights)
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8), output)
