@@ -4,22 +4,13 @@ import argparse
 import json
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from edge.atomic import write_atomically
 from edge.errors import InputError
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from edge.meters.teach import TaughtMeter
+from edge.meters.kinds import KINDS
 
 INTERVAL = 60
-KINDS = {
-    "water": {"unit": "m³"},
-    "gas": {"unit": "m³", "device_class": "gas"},
-    "electricity": {"unit": "kWh"},
-}
 COMMENTS = {
     "size": "of the photo; the camera must show the same view",
     "interval": "seconds between readings",
@@ -50,13 +41,16 @@ def run(args: argparse.Namespace) -> int:
     import msgspec
 
     from camera.pictures import is_picture, load_picture
+    from edge.meters.teach import teach_either_way
     from edge.settings import FieldSettings
 
     if is_picture(args.output) or args.output.suffix == ".npz" or not args.output.name:
         raise InputError(f"{args.output} is no name for a configuration; call it something like meter.toml")
     picture = load_picture(args.picture)
-    taught, is_mirrored = _taught(picture, args.value)
-    field = KINDS.get(args.kind, {}) | taught.field | ({"unit": args.unit} if args.unit else {})
+    taught, is_mirrored = teach_either_way(picture, args.value)
+    field = (
+        taught.field | KINDS.get(args.kind, {}) | taught.field | ({"unit": args.unit} if args.unit else {})
+    )
     msgspec.convert(field, FieldSettings)
     camera = {"source": args.source, "size": picture.shape[1::-1], "mirror": is_mirrored or None}
     model, check = (args.output.with_name(f"{args.output.stem}-{end}") for end in ("face.npz", "check.jpg"))
@@ -85,19 +79,6 @@ def run(args: argparse.Namespace) -> int:
         )
     print(f"Wrote {args.output}. {check} shows what was found: look at it.")
     return 0
-
-
-def _taught(picture: np.ndarray, value: str) -> tuple[TaughtMeter, bool]:
-    """Return the meter, and whether it is seen in a mirror."""
-    from edge.meters.teach import teach_meter
-
-    try:
-        return teach_meter(picture, value), False
-    except InputError as error:
-        try:
-            return teach_meter(picture[:, ::-1].copy(), value), True
-        except InputError:
-            raise error from None
 
 
 def _table(name: str, keys: dict[str, Any]) -> str:

@@ -10,10 +10,11 @@ import numpy as np
 
 from edge.geometry import Box
 from edge.meters.pointers import Pointer, PointerFinder
+from edge.meters.scale_ring import LIKE_A_DIAL, likeness_to_a_dial
 
 SEARCH_SIDE = 800  # a larger photo is searched at this size
 TILES = (0.11, 0.18, 0.3, 0.5)  # of the photo's longer side
-LIKELY, SURE = 0.35, 0.6  # the presence of a pointer in a tile, and in a close look
+LIKELY, SURE = 0.3, 0.4  # the presence of a pointer in a tile, and in a close look
 SAME_SIZE = 1.45  # the pointers of one meter differ by less than this factor
 MOST_DIALS = 8
 NEIGHBOURS = 1.7  # dials that follow each other are no further apart than this, in the usual spacing
@@ -55,19 +56,21 @@ def find_pointers(picture: np.ndarray) -> list[Pointer]:
     glimpses = []
     for side in (share * max(height, width) for share in TILES):
         xs, ys = (
-            np.linspace(side / 2, end - side / 2, math.ceil(2.5 * end / side)) for end in (width, height)
+            np.linspace(side / 2, end - side / 2, math.ceil(2.5 * end / side)).tolist()
+            for end in (width, height)
         )
         for y in ys:
             glimpses += finder.glance(small, [Box(x, y, side, side) for x in xs])
-    likely = _distinct([one for one in glimpses if one.presence > LIKELY], 0.4)
-    regions = [Box(one.x, one.y, 3.4 * one.length, 3.4 * one.length) for one in likely]
-    sure = (
-        _distinct([one for one in finder.find(small, regions) if _clearness(one) > SURE], 1.3)
-        if regions
-        else []
+    likely = _distinct(
+        sorted((one for one in glimpses if one.presence > LIKELY), key=_clearness, reverse=True), 0.4
     )
+    regions = [Box(one.x, one.y, 3.4 * one.length, 3.4 * one.length) for one in likely]
+    found = finder.find(small, regions) if regions else []
+    likeness = {one: likeness_to_a_dial(small, one) for one in found if _clearness(one) > SURE}
+    ranked = sorted(likeness, key=likeness.__getitem__, reverse=True)
+    sure = _distinct([one for one in ranked if likeness[one] > LIKE_A_DIAL], 1.3)
     sizes = ([one for one in sure if 1 / SAME_SIZE < one.length / like.length < SAME_SIZE] for like in sure)
-    kept = max(sizes, key=lambda group: sum(map(_clearness, group)), default=[])[:MOST_DIALS]
+    kept = max(sizes, key=lambda group: sum(likeness[one] for one in group), default=[])[:MOST_DIALS]
     return [one._replace(x=one.x / zoom, y=one.y / zoom, length=one.length / zoom) for one in kept]
 
 
@@ -124,8 +127,10 @@ def _chains(pointers: Sequence[Pointer]) -> Iterator[tuple[list[Pointer], float]
 
 def _distinct(pointers: list[Pointer], lengths: float) -> list[Pointer]:
     kept: list[Pointer] = []
-    for one in sorted(pointers, key=_clearness, reverse=True):
-        if all(_apart(one, other) > lengths * max(one.length, other.length) for other in kept):
+    for one in pointers:
+        # Something far larger or smaller in the same place is another thing.
+        rivals = (other for other in kept if 0.5 < one.length / other.length < 2)
+        if all(_apart(one, other) > lengths * max(one.length, other.length) for other in rivals):
             kept.append(one)
     return kept
 

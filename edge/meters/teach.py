@@ -76,7 +76,7 @@ def teach_meter(picture: np.ndarray, value: str) -> TaughtMeter:
         if isinstance(total, Reading) and _agrees(total, typed, dials):
             anchor = teach_anchor(picture, box, free)
             check = draw_check(picture, total, dials, anchor)
-            unit = _unit_on(view) or ("m³" if wheels and dials else None)
+            unit = _unit_on(view)
             notes = list(_notes(total, typed, anchor, len(free) - len(dials)))
             return TaughtMeter(
                 field | ({"unit": unit} if unit else {}), anchor, dict(SEARCH), total.text, check, notes
@@ -91,6 +91,17 @@ def teach_meter(picture: np.ndarray, value: str) -> TaughtMeter:
         f"the photo and the value disagree: the photo gives {seen[0]}, and not {value};"
         " check the value, or take a sharper photo, without glare"
     )
+
+
+def teach_either_way(picture: np.ndarray, value: str) -> tuple[TaughtMeter, bool]:
+    """Return the meter, and whether it is seen in a mirror. If so, its regions are in the flipped photo."""
+    try:
+        return teach_meter(picture, value), False
+    except InputError as error:
+        try:
+            return teach_meter(picture[:, ::-1].copy(), value), True
+        except InputError:
+            raise error from None
 
 
 def parse_typed(value: str) -> Typed:
