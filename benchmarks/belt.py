@@ -115,12 +115,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", type=int, nargs="?", default=100)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--video", type=Path, metavar="FOLDER", help="only write belt.mp4 and part.png there")
+    parser.add_argument("--video", type=Path, metavar="FOLDER", help="only write the files to try it with")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     row = plates(args.parts, args.seed)
     if args.video:
         cv2.imwrite(args.video / "part.png", taught_picture())
+        mask, (x, y, width, height) = np.full(SIZE[::-1], 255, np.uint8), SERIAL_REGION
+        mask[y : y + height - 4, x : x + width] = 0
+        cv2.imwrite(args.video / "mask.png", mask)
         video = cv2.VideoWriter(args.video / "belt.mp4", cv2.VideoWriter.fourcc(*"mp4v"), FPS, SIZE, False)
         for picture in frames(row, args.seed):
             video.write(picture)

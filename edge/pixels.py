@@ -35,7 +35,7 @@ def as_grey(picture: np.ndarray) -> np.ndarray:
     """Return a checked picture as contiguous, writable grey. Any other kind would compile kernels anew."""
     if picture.ndim == 3:
         return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-    return np.require(picture, requirements=["C", "W"])
+    return picture if picture.flags.carray else picture.copy()
 
 
 def crop(picture: np.ndarray, region: Region) -> tuple[np.ndarray, int, int]:

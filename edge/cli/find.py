@@ -35,13 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     search = Search(args.min_score, args.max_matches, args.angles, args.scales, args.polarity, args.region)
     use_one_thread_a_frame()
-    from camera.pictures import is_picture, load_picture
+    from camera.pictures import is_picture, load_cutout
     from edge.matching.shapes.model import ShapeModel
     from edge.matching.targets import Target, find_targets, load_target
 
     target: Target
     if is_picture(args.target):
-        target = ShapeModel.from_picture(load_picture(args.target), name=args.target.stem)
+        target = ShapeModel.from_picture(load_cutout(args.target), name=args.target.stem)
     else:
         target = load_target(args.target)
     target.warm_up(search)

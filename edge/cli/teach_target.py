@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from edge.matching.taught import Target
 
 PREVIEW_SIDE = 640  # a smaller template is enlarged to about this, so that single points show
+KEPT_COLOUR, MARK_COLOUR = (60, 255, 60), (60, 60, 255)
 
 
 def add_target_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,22 +28,24 @@ def teach_target(args: argparse.Namespace, teach: Callable[..., Target], kept: s
     import cv2
     import numpy as np
 
-    from camera.pictures import is_picture, load_picture
+    from camera.pictures import is_picture, load_cutout, load_picture
     from edge import pixels
 
     if is_picture(args.output):
         raise InputError(f"{args.output} is a picture's name; call the model something like logo.npz")
-    picture = load_picture(args.picture)
-    target = teach(picture, args.region, load_picture(args.mask) if args.mask else None)
+    target = teach(load_cutout(args.picture), args.region, load_picture(args.mask) if args.mask else None)
     target.save(args.output)
 
-    grey = pixels.as_grey(pixels.crop(picture, target.taught_region)[0])
+    grey = pixels.as_grey(pixels.crop(load_picture(args.picture), target.taught_region)[0])
     zoom = max(PREVIEW_SIDE // max(grey.shape), 1)
     preview = cv2.cvtColor(cv2.resize(grey // 2 + 48, None, fx=zoom, fy=zoom), cv2.COLOR_GRAY2BGR)
     radius = max(preview.shape) // 1200 + (1 if kept == "edges" else 2)
-    for x, y in np.rint((target.points + 0.5) * zoom - 0.5).astype(int).tolist():
-        cv2.circle(preview, (x, y), radius, (60, 255, 60), cv2.FILLED)
+    for points, colour in ((target.points, KEPT_COLOUR), (target.marks, MARK_COLOUR)):
+        for x, y in np.rint((points + 0.5) * zoom - 0.5).astype(int).tolist():
+            cv2.circle(preview, (x, y), radius + (colour == MARK_COLOUR), colour, cv2.FILLED)
     preview_path = args.output.with_suffix(f".{kept}.png")
     write_atomically(preview_path, cv2.imencode(".png", preview)[1].tobytes())
     print(f"Wrote {args.output}. {preview_path} shows the {kept} that it kept.")
+    if advice := target.advice():
+        print(advice + " The picture has the marks in red." * bool(len(target.marks)))
     return 0

@@ -44,7 +44,7 @@ def find_targets(
 
     def locate(target: Target, search: Search, region: Region) -> list[Match]:
         if region not in pyramids:
-            part, left, top = pixels.crop(picture, region)
+            part, left, top = (picture, 0, 0) if region == whole else pixels.crop(picture, region)
             pyramids[region] = Pyramid(pixels.as_grey(part)), left, top
         pyramid, left, top = pyramids[region]
         return target.locate(pyramid, search, left, top)
@@ -62,7 +62,7 @@ def find_targets(
                 matches += found
                 continue
         matches += locate(target, search, region)
-    return sorted(matches, key=lambda match: -match.score)
+    return sorted(matches, key=lambda match: -match.score) if len(targets) > 1 else matches
 
 
 def _margin(match: Match) -> float:

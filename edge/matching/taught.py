@@ -48,6 +48,38 @@ class Target(ABC):
     def points(self) -> np.ndarray:
         """The (n, 2) edge points or keypoints that were kept, in the template's pixels."""
 
+    @property
+    def period(self) -> float:
+        """The degrees after which the target looks the same again: 360 without symmetry, 0 if it is round."""
+        return 360.0
+
+    @property
+    def likeness(self) -> str:
+        return (
+            f"looks the same every {self.period:g} degrees"
+            if self.period
+            else "looks the same at every angle"
+        )
+
+    def advice(self) -> str | None:
+        """Return what whoever has taught the target should know of the angles that it will give."""
+        if self.period == 360 and len(self.marks):
+            return (
+                "The shape is nearly symmetric, and a few marks give its angle. Where they are hidden,"
+                " a match is `ambiguous` and anchors no field."
+            )
+        if self.period == 360:
+            return None
+        return (
+            f"The shape is symmetric: it {self.likeness}. A match gets the angle that is nearest to zero,"
+            " so an anchored field cannot follow a larger turn."
+        )
+
+    @property
+    def marks(self) -> np.ndarray:
+        """The (n, 2) points, in the template's pixels, that give a nearly symmetric target its angle."""
+        return np.empty((0, 2))
+
     def outline(self, match: Match) -> np.ndarray:
         """Return where the model's points lie in the frame, as (n, 2)."""
         return self.to_frame(match, self.points + self.taught_region[:2])
@@ -62,6 +94,13 @@ class Target(ABC):
 def template_corners(width: int, height: int) -> np.ndarray:
     """Return the template's outer corners, which a match's quad stands for."""
     return np.array([(0, 0), (width, 0), (width, height), (0, height)]) - 0.5
+
+
+def without_alpha(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return a BGRA picture's colours and its alpha, or any other picture and None."""
+    if isinstance(picture, np.ndarray) and picture.shape[2:] == (4,):
+        return picture[..., :3], picture[..., 3]
+    return picture, None
 
 
 def cut_template(

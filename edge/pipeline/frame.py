@@ -64,7 +64,7 @@ class Pipeline:
         if settings.target:
             from edge.pipeline import target_search
 
-            self._targets = target_search.TargetSearch(settings.target)
+            self._targets = target_search.TargetSearch(settings)
 
     def warm_up(self) -> None:
         """Compile or load every kernel that frames will need, so that the first is as fast as the rest."""
@@ -154,7 +154,9 @@ class Pipeline:
             return before.look
         if field.settings.roams:
             return outcome.looks.setdefault(name, self._read_frame(field, frame, before))
-        return outcome.looks.setdefault(name, _read_regions(field, frame, placements, before))
+        return outcome.looks.setdefault(
+            name, _read_regions(field, frame, placements, before, outcome.matches)
+        )
 
     def _placements(self, field: FieldReader, matches: tuple[Match, ...]) -> Placements:
         """Return how the field's region gets into the frame, for each match of its anchor."""
@@ -176,10 +178,20 @@ class Pipeline:
         return Look(frame.size, tuple(patches), tuple(view.readings), sightings)
 
 
-def _read_regions(field: FieldReader, frame: Fingerprinter, placements: Placements, before: Earlier) -> Look:
+def _read_regions(
+    field: FieldReader,
+    frame: Fingerprinter,
+    placements: Placements,
+    before: Earlier,
+    matches: tuple[Match, ...],
+) -> Look:
     sightings, patches = [], []
     for match, placement in placements.items():
-        sighting = field.in_region(frame.picture, placement, before.usual)
+        if match is not None and matches[match].ambiguous:
+            reason = f"the mark that shows which way up {field.settings.anchor} lies is not in view"
+            sighting = Sighting(place=field.place(placement), state="lost", reason=reason)
+        else:
+            sighting = field.in_region(frame.picture, placement, before.usual)
         if sighting.reading:
             sighting = sighting._replace(
                 reading=replace(sighting.reading, field=field.settings.name, match=match)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.scenes import Part, Pose, texture
 from edge import InputError, ShapeModel
-from edge.matching.shrinking import box_halved, gaussian_halved, resampled
+from edge.matching.pyramid import Pyramid
 from edge.matching.targets import Search, find_targets, load_target
 from edge.results import wrap_angle
 
@@ -36,7 +36,7 @@ def exhaustive_best(model, picture):
     gradient = cv2.Sobel(picture, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(picture, cv2.CV_32F, 0, 1)
     edges = model.template.levels[0]
     unit = np.where(abs(gradient) > 8 * edges.faintest, gradient / np.maximum(abs(gradient), 1), 0)
-    offsets, normals = edges.points[:, :2] @ (1, 1j), edges.points[:, 2:] @ (1, 1j)
+    offsets, normals = edges.points[:, :2] @ (1, 1j), edges.points[:, 2:4] @ (1, 1j)
     spectrum, best = np.fft.fft2(unit), (-1,)
     for angle in range(-180, 180, 2):
         turn, drawn = np.exp(-1j * np.radians(angle)), np.zeros(picture.shape, complex)
@@ -161,15 +161,15 @@ def test_any_size_and_stride_gives_what_a_copy_gives(width, height, stride, pola
     assert MODEL.find(picture, **search) == MODEL.find(picture.copy(), **search)
 
 
-@given(st.integers(3, 70), st.integers(3, 70))
+@given(st.integers(6, 140), st.integers(6, 140))
 def test_shrinking_agrees_with_opencv(width, height):
     picture = np.random.default_rng(width).integers(0, 256, (height, width), np.uint8)
-    assert cv2.norm(resampled(picture, 0.77), cv2.resize(picture, None, fx=0.77, fy=0.77), cv2.NORM_INF) <= 2
-    even = picture[: height & ~1, : width & ~1]
-    assert (gaussian_halved(picture) == cv2.pyrDown(picture, borderType=cv2.BORDER_REPLICATE)).all()
-    assert (
-        box_halved(picture) == cv2.resize(even, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
-    ).all()
+    pyramid, even = Pyramid(picture), picture[: height & ~1, : width & ~1]
+    half = cv2.resize(even, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
+    assert (pyramid.level(1).pixels == half).all()
+    assert (pyramid.level(2).pixels == cv2.pyrDown(half, borderType=cv2.BORDER_REPLICATE)).all()
+    resized = cv2.resize(picture, None, fx=0.7701, fy=0.7701)
+    assert cv2.norm(pyramid.shrunk(1 / 0.7701).pixels, resized, cv2.NORM_INF) <= 2
 
 
 def test_several_models_are_found_in_one_call_and_near_their_last_poses():

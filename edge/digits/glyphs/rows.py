@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from edge.kernels import kernel
-from edge.matching.shrinking import box_halved
+from edge.matching.pyramid import Pyramid
 from edge.results import Point
 
 HEIGHT = 32  # px, of the digits in a strip
@@ -73,7 +73,7 @@ class Row:
 def pyramid_of(grey: np.ndarray, smallest: int) -> list[np.ndarray]:
     levels = [grey]
     while min(levels[-1].shape) >= 2 * smallest:
-        levels.append(box_halved(levels[-1]))
+        levels.append(Pyramid(levels[-1]).level(1).pixels)
     return levels
 
 

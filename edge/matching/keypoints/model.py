@@ -11,7 +11,7 @@ from edge.matching.keypoints.detectors import LENGTHS, MOST_POINTS, Keypoints, d
 from edge.matching.keypoints.pairs import FEWEST_PAIRS, consistent, paired, without_noise
 from edge.matching.pyramid import Pyramid
 from edge.matching.search import Search
-from edge.matching.taught import Target, cut_template, stored_region, template_corners
+from edge.matching.taught import Target, cut_template, stored_region, template_corners, without_alpha
 from edge.modelfile import Arrays, expect, load_model, save_model
 from edge.results import Match, Region, wrap_angle
 
@@ -45,7 +45,11 @@ class KeypointModel(Target):
         """Teach a grey or BGR picture, or a region of it. Keypoints where the mask is black are left out."""
         if detector not in LENGTHS:
             raise InputError(f"there is no detector {detector!r}; choose one of {', '.join(LENGTHS)}")
+        picture, alpha = without_alpha(picture)
         grey, mask, region = cut_template(picture, region, mask)
+        if alpha is not None:
+            opaque = cut_template(picture, region, alpha)[1]
+            mask = opaque if mask is None or opaque is None else mask & opaque
         keypoints = detect(Pyramid(grey), detector)
         if mask is not None:
             columns, rows = keypoints.places.astype(int).T

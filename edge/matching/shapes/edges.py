@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from edge.matching.pyramid import Layer
-from edge.matching.shapes.refine import AS_TAUGHT, refine
+from edge.matching.shapes.records import MOST_POINTS, POINT_COLUMNS, POSE, STAGE, in_chunks, new
+from edge.matching.shapes.refine import edge_distances
 
 # Gradients are in grey levels a pixel.
 FAINTEST_EDGE = 1.5
@@ -15,16 +16,20 @@ SHORTEST_EDGE = 4  # pixels; anything shorter is a speck
 MOST_TO_CHOOSE_FROM = 3000
 
 
-def noise_level(grey: np.ndarray) -> float:
+def noise_level(grey: np.ndarray, where: np.ndarray | None = None) -> float:
     """Return the deviation of the pixel noise, from a filter that is blind to straight edges."""
-    curvature = cv2.Sobel(grey, cv2.CV_16S, 2, 2, ksize=3)[1:-1, 1:-1]
+    curvature = cv2.Sobel(grey, cv2.CV_16S, 2, 2, ksize=3)
+    curvature = curvature[1:-1, 1:-1] if where is None else curvature[where]
     return float(np.median(np.abs(curvature))) / (6 * 0.6745)
 
 
-def edge_points(layer: Layer, usable: np.ndarray, noise: float) -> tuple[np.ndarray, float]:
-    """Return (n, 4) sub-pixel edge points, in the full picture's pixels, and their median gradient.
+def edge_points(
+    layer: Layer, usable: np.ndarray, noise: float, beside: float = 0.0
+) -> tuple[np.ndarray, float]:
+    """Return (n, POINT_COLUMNS) sub-pixel edge points in the full picture, and their median gradient.
 
-    `usable` is a uint8 map of the full picture, 255 where a point may lie.
+    `usable` is a uint8 map of the full picture, 255 where a point may lie. The template has edges
+    of gradient `beside` elsewhere.
     """
     pixels, step, origin = layer
     gx = cv2.Sobel(pixels, cv2.CV_32F, 1, 0, scale=1 / 8, borderType=cv2.BORDER_REPLICATE)
@@ -40,27 +45,42 @@ def edge_points(layer: Layer, usable: np.ndarray, noise: float) -> tuple[np.ndar
     ridge &= _between(usable, columns * step + origin, rows * step + origin) > 127
     rows, columns, here, nx, ny = rows[ridge], columns[ridge], here[ridge], nx[ridge], ny[ridge]
     if not len(here):
-        return np.empty((0, 4), np.float32), 0.0
+        return np.empty((0, POINT_COLUMNS), np.float32), 0.0
 
-    strong = max(least, STRONG_SHARE * float(np.quantile(here, 0.98)))
+    strong = max(least, STRONG_SHARE * max(float(np.quantile(here, 0.98)), beside))
     kept = _hysteresis(pixels.shape, rows, columns, here > strong * WEAK_SHARE, here > strong)
-    points = np.stack([columns, rows, nx, ny], axis=1, dtype=np.float32)[kept]
+    points = np.stack([columns, rows, nx, ny, np.ones_like(nx)], axis=1, dtype=np.float32)[kept]
     points[:, :2] = points[:, :2] * step + origin
     if not len(points):
         return points, 0.0
     # The search's own measure places them, so that its small biases cancel.
-    distances = refine(*layer, points, AS_TAUGHT, (0.0,) * 4, 0.0, 1, 0, 1.0, 0.0, -2.0)[1][0]
+    distances = distances_on(layer, points, np.array([new(POSE, scale=1, sign=1)]), 1, 0.0)[0]
     found = np.abs(distances) < 1
     points = points[found]
-    points[:, :2] += points[:, 2:] * distances[found, None] * step
+    points[:, :2] += points[:, 2:4] * distances[found, None] * step
     return points, float(np.median(here[kept]))
+
+
+def distances_on(
+    layer: Layer, points: np.ndarray, poses: np.ndarray, reach: int, faintest: float
+) -> np.ndarray:
+    """Return (poses, points) distances to the edges within `reach` pixels, infinite where there is none."""
+    pixels, record = layer.flat()
+    distances = np.empty((len(poses), len(points)), np.float32)
+    for first in range(0, len(points), MOST_POINTS):
+        some = points[first : first + MOST_POINTS]
+        stage = new(STAGE, count=len(some), reach=reach, faintest=faintest)
+        found = np.empty((len(poses), len(some)), np.float32)
+        edge_distances(pixels, record, in_chunks(some), stage, poses, found.ravel())
+        distances[:, first : first + MOST_POINTS] = found
+    return distances
 
 
 def spread_out(points: np.ndarray, count: int, step: float) -> np.ndarray:
     """Return up to `count` points, ordered so that any first few cover the whole shape."""
     points = points[:: len(points) // MOST_TO_CHOOSE_FROM + 1]
     # The two sides of a thin line are far apart for this purpose.
-    places = np.ascontiguousarray((points * (1, 1, step, step)).T, np.float32)
+    places = np.ascontiguousarray((points[:, :4] * (1, 1, step, step)).T, np.float32)
     gaps = np.full(len(points), np.inf, np.float32)
     order = [int(np.argmax(points[:, 0]))]
     while len(order) < min(count, len(points)):

@@ -1,6 +1,6 @@
 """64 bytes as one value inside a kernel.
 
-LLVM vectorises a plain loop, but cannot keep its sums in registers across another loop that may stop early.
+LLVM vectorises a plain loop, but cannot keep its sums in registers across another loop.
 These are LLVM's own vector operations, so they become AVX2, SSE2 or NEON as the machine has it.
 """
 
@@ -68,17 +68,27 @@ def filled(_: Any, value: Any) -> Any:
     return _lanes(types.uint8), build
 
 
-@intrinsic
-def add(_: Any, a: Any, b: Any) -> Any:
-    return _lanes(_lanes, _lanes), lambda context, builder, signature, values: builder.add(*values)
+def _operation(instruction: str) -> Any:
+    def typed(_: Any, a: Any, b: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return getattr(builder, instruction)(*values)
+
+        return _lanes(_lanes, _lanes), build
+
+    return intrinsic(typed)
+
+
+add, both, either, unlike = map(_operation, ("add", "and_", "or_", "xor"))
 
 
 @intrinsic
-def maximum(_: Any, a: Any, b: Any) -> Any:
+def where_below(_: Any, a: Any, b: Any, chosen: Any) -> Any:
+    """Return `chosen` where `a < b`, and 0 elsewhere."""
+
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.select(builder.icmp_unsigned(">", *values), *values)
+        return builder.select(builder.icmp_unsigned("<", *values[:2]), values[2], _VECTOR(None))
 
-    return _lanes(_lanes, _lanes), build
+    return _lanes(_lanes, _lanes, _lanes), build
 
 
 @intrinsic
@@ -97,3 +107,8 @@ def lowest_bit(_: Any, bits: Any) -> Any:
         return builder.cttz(values[0], cgutils.true_bit)
 
     return types.int64(types.uint64), build
+
+
+@intrinsic
+def halved(_: Any, lanes: Any) -> Any:
+    return _lanes(_lanes), lambda context, builder, signature, values: builder.lshr(values[0], _VECTOR(1))

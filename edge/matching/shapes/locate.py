@@ -1,136 +1,249 @@
-"""The search, from the top of the pyramid to its foot."""
+"""The whole search as one kernel, since Python between its steps would take as long as they do.
+
+The peaks of the scan are followed to the pyramid's foot one by one, the best first. A part that is found
+takes its edges off the top layer, and the weak peaks that it caused are then not followed at all.
+"""
+
+import math
 
 import numpy as np
+from numba import boolean, float64, intp, uint8, uint32, void
 
-from edge.errors import InputError
-from edge.matching.pyramid import Layer, Pyramid
-from edge.matching.search import Search
-from edge.matching.shapes.overlap import around_the_lost, distinct
-from edge.matching.shapes.plan import COARSE_FIT, JUDGED_TOLERANCE, Octave, Plan, Stage, plan_search
-from edge.matching.shapes.refine import FIT, SCORE, SURE_SCORE, WHOLE, refine
-from edge.matching.shapes.scan import scan
-from edge.matching.shapes.template import Template
-from edge.pixels import MAX_PIXELS
+from edge.matching.linking import BYTES, array_of, assign, linked, local
+from edge.matching.shapes.descend import PICTURE, fit_stages, verify
+from edge.matching.shapes.directions import FULL, find_sectors
+from edge.matching.shapes.lanes import LANES
+from edge.matching.shapes.overlap import is_found_already, keep_distinct, sort_best_first
+from edge.matching.shapes.records import MOST_SCALES, PEAK, PLAN, POSE, PROGRESS, TERMS
+from edge.matching.shapes.refine import SURE_SCORE, fit
+from edge.matching.shapes.scan import erase, fold_of, scan, score_again
+from edge.matching.shrinking import LAYER, halve_down_to, resample, size_at
 
-SIGNS = {"local": 0, "same": 1, "either": 2}
-SCAN_SHARE = 0.95  # of what a part that just reaches `min_score` would score on the top layer
 # A part that is blurred, or a little off in size, has no edge quite where the model has. It is told from
 # a look-alike by all of its outline fitting on the top layer once its size is free. Generated look-alikes
 # reach 0.78 there.
-WHOLE_FIT, WHOLE_SCALE = 0.83, 1.13
-CLEAR_LEAD = 0.2  # in fit; until the last level, a pose gives way only to one that is this much better
-STRONG_SHARE = 0.85  # of the template's own score on the top layer
-CROWD = 4  # peaks for each match that is wanted, from which the strong ones are tried alone first
+WHOLE_FIT = 0.83
+SURE_FIT = 0.8  # a match that fits so well owns its edges
+FADED_SHARE = 0.55  # of its score; a peak with less left is made of other parts' edges
+# What hides a part has an outline too, which can pull a coarse pose just out of the fit's reach. So a pose
+# with this score on the top layer is tried again, from a ring of this many pixels.
+PROMISING, RETRIES, RETRY_REACH = 0.9, 6, 1.3
+USUAL_PEAKS = 1024
+# In a crowded picture, scoring the weak hits costs more than a second scan, once the whole parts are erased.
+FEW_HITS, PIXELS_A_HIT = 300, 10
 
-Peaks = tuple[Layer, np.ndarray]  # a top layer, and the poses that its scan gave
-
-
-def locate(template: Template, pyramid: Pyramid, search: Search) -> np.ndarray:
-    """Return the poses of the template's instances, best first."""
-    plan = plan_search(template, search)
-    if pyramid.grey.size > MAX_PIXELS * (template.top.step * plan.bounds[2]) ** 2:
-        raise InputError("the picture is too large for so small a shape; raise the scales or give a region")
-    found = [_find_in_octave(template, pyramid, plan, octave, search) for octave in plan.octaves]
-    poses = found[0]
-    if len(found) > 1:
-        poses = np.concatenate(found)
-        everywhere = np.zeros((len(poses), len(template.top.points)), np.float32)
-        poses = _thinned(template, poses, everywhere, template.top.points, -1.0)
-    return poses[(-poses[:, SCORE]).argsort()[: search.max_matches]] if len(poses) > 1 else poses
+# Each scale's top layer, and where its sectors start, in one run of bytes.
+TOPS = np.dtype([("layers", LAYER, MOST_SCALES), ("sectors", "i8", MOST_SCALES + 1)])
+RANKS = np.dtype([("starts", "u4", FULL + 2)])
+MATCH_COLUMNS = 14  # x, y, degrees, scale, score, the quad's corners, and 1 if the angle is ambiguous
 
 
-def _find_in_octave(
-    template: Template, pyramid: Pyramid, plan: Plan, octave: Octave, search: Search
+@linked(intp, array_of(LAYER), PLAN, TOPS)
+def lay_out_tops(levels: np.ndarray, plan: np.record, tops: np.record) -> int:
+    """Size the top layers, and return how many bytes they need with their sectors and a spare layer."""
+    end = 0
+    for number in range(plan.scan_count):
+        layer, way = tops.layers[number], plan.scans[number]
+        size_at(levels[way.source], plan.top_step * way.scale, layer)
+        layer.start, end = end, end + layer.width * layer.height
+    spare = end + LANES
+    for number in range(plan.scan_count):
+        layer = tops.layers[number]
+        tops.sectors[number] = end
+        end += 8 * fold_of(layer, plan.reach) + 2 * plan.reach * (layer.width + plan.reach + 1) + 2 * LANES
+    tops.sectors[plan.scan_count] = end
+    return end + spare
+
+
+@linked(void, *PICTURE, PLAN, TOPS, BYTES)
+def make_tops(
+    grey: np.ndarray,
+    store: np.ndarray,
+    levels: np.ndarray,
+    plan: np.record,
+    tops: np.record,
+    memory: np.ndarray,
+) -> None:
+    spare = memory[tops.sectors[plan.scan_count] :]
+    for number in range(plan.scan_count):
+        layer, level = tops.layers[number], plan.scans[number].source
+        pixels, top = store[levels[level].start :] if level else grey, memory[layer.start :]
+        if layer.step == levels[level].step:
+            for i in range(layer.width * layer.height):
+                top[i] = pixels[i]
+        else:
+            resample(pixels, levels[level], top, layer)
+        sectors = memory[tops.sectors[number] : tops.sectors[number + 1]]
+        find_sectors(top, layer, int(64 * plan.on_top.faintest), plan.reach, sectors, spare)
+
+
+@linked(void, array_of(PEAK), uint32[::1])
+def rank(peaks: np.ndarray, order: np.ndarray) -> None:
+    """Fill `order` with the peaks' places, the best first, by a counting sort."""
+    starts = local(RANKS).starts
+    for n in range(FULL + 2):
+        starts[n] = 0
+    for n in range(len(peaks)):
+        starts[FULL + 1 - peaks[n].score] += 1
+    for n in range(FULL):
+        starts[n + 1] += starts[n]
+    for n in range(len(peaks)):
+        order[starts[FULL - peaks[n].score]] = n
+        starts[FULL - peaks[n].score] += 1
+
+
+@linked(void, PLAN, LAYER, PEAK, POSE)
+def pose_of(plan: np.record, layer: np.record, peak: np.record, pose: np.record) -> None:
+    stride = layer.width + plan.reach
+    pose.x = peak.place % stride * layer.step + layer.origin
+    pose.y = peak.place // stride * layer.step + layer.origin
+    pose.angle, pose.scale = peak.rotation * math.tau / plan.angles, plan.scans[peak.scan].scale
+    pose.sign, pose.fit, pose.score = 1 - 2 * peak.flipped if plan.signs else 0, 0, peak.score / FULL
+    pose.own, pose.scan, pose.whole, pose.ambiguous = 0, peak.scan, False, False
+
+
+@linked(boolean, BYTES, LAYER, PLAN, POSE, array_of(POSE), TERMS)
+def fits_on_top(
+    pixels: np.ndarray,
+    layer: np.record,
+    plan: np.record,
+    pose: np.record,
+    matches: np.ndarray,
+    terms: np.record,
+) -> bool:
+    if not fit(pixels, layer, plan.points[:], plan.on_top, pose, terms):
+        return False
+    if is_found_already(plan, pose, matches, SURE_FIT):
+        return False
+    if not fit(pixels, layer, plan.points[:], plan.at_any_size, pose, terms):
+        return False
+    pose.whole = pose.fit >= WHOLE_FIT
+    return True
+
+
+@linked(intp, *PICTURE, PLAN, BYTES, LAYER, POSE, array_of(POSE), intp)
+def retry(
+    grey: np.ndarray,
+    store: np.ndarray,
+    levels: np.ndarray,
+    plan: np.record,
+    pixels: np.ndarray,
+    layer: np.record,
+    lost: np.record,
+    matches: np.ndarray,
+    count: int,
+) -> int:
+    """Add a match from a ring around a promising pose that has led to none. Return the new count."""
+    for n in range(count):
+        if (lost.x - matches[n].x) ** 2 + (lost.y - matches[n].y) ** 2 <= (plan.radius * lost.scale) ** 2:
+            return count
+    terms, pose, best = local(TERMS), local(POSE), 0.0
+    for n in range(RETRIES):
+        assign(pose, lost)
+        pose.x += RETRY_REACH * layer.step * math.cos(math.tau * n / RETRIES)
+        pose.y += RETRY_REACH * layer.step * math.sin(math.tau * n / RETRIES)
+        passes = fit(pixels, layer, plan.points[:], plan.retrying, pose, terms)
+        if passes and verify(grey, store, levels, plan, pose, terms) and pose.merit > best:
+            best = pose.merit
+            assign(matches[count], pose)
+    return count + (best > 0)
+
+
+@linked(void, *PICTURE, PLAN, TOPS, BYTES, array_of(PEAK), uint32[::1], array_of(POSE), PROGRESS)
+def follow_peaks(
+    grey: np.ndarray,
+    store: np.ndarray,
+    levels: np.ndarray,
+    plan: np.record,
+    tops: np.record,
+    memory: np.ndarray,
+    peaks: np.ndarray,
+    order: np.ndarray,
+    poses: np.ndarray,
+    state: np.record,
+) -> None:
+    """Add to the matches, which come first among `poses`. That has room for two more a peak."""
+    terms, coarse, count, lost, is_strong = local(TERMS), local(POSE), state.matches, len(poses), True
+    for number in range(len(peaks) + 1):
+        if is_strong and (number == len(peaks) or peaks[order[number]].score < plan.strong_score * FULL):
+            is_strong = False
+            if count >= plan.wanted:  # whole parts, which the weak peaks could not displace
+                count = keep_distinct(plan, poses[:count])
+                sort_best_first(poses[:count], False)
+                state.is_done = count >= plan.wanted and poses[plan.wanted - 1].score >= SURE_SCORE
+            if state.is_done or state.affordable < 0:
+                state.matches = count
+                return
+        if number == len(peaks):
+            break
+        peak = peaks[order[number]]
+        layer, sectors = tops.layers[peak.scan], memory[tops.sectors[peak.scan] :]
+        if count and not is_strong and score_again(sectors, layer, plan, peak) < FADED_SHARE * peak.score:
+            continue
+        pose_of(plan, layer, peak, coarse)
+        if not fits_on_top(memory[layer.start :], layer, plan, coarse, poses[:count], terms):
+            continue
+        pose = poses[count]
+        assign(pose, coarse)
+        if verify(grey, store, levels, plan, pose, terms):
+            count += 1
+            for other in range(plan.scan_count if pose.fit >= SURE_FIT else 0):
+                erase(memory[tops.sectors[other] :], tops.layers[other], plan, pose)
+        elif coarse.score >= PROMISING:
+            lost -= 1
+            assign(poses[lost], coarse)
+    for number in range(len(poses) - 1, lost - 1, -1):
+        layer = tops.layers[poses[number].scan]
+        count = retry(grey, store, levels, plan, memory[layer.start :], layer, poses[number], poses, count)
+    state.matches, state.is_done = keep_distinct(plan, poses[:count]), True
+
+
+@linked(void, PLAN, POSE, float64, float64, float64[::1])
+def report(plan: np.record, pose: np.record, left: float, top: float, row: np.ndarray) -> None:
+    cosine, sine = pose.scale * math.cos(pose.angle), pose.scale * math.sin(pose.angle)
+    x = left + pose.x + cosine * plan.middle_x + sine * plan.middle_y
+    y = top + pose.y + cosine * plan.middle_y - sine * plan.middle_x
+    row[0], row[1], row[2] = x, y, 180 - (180 - pose.angle * 360 / math.tau) % 360
+    row[3], row[4], row[13] = pose.scale, min(pose.score, 1.0), pose.ambiguous
+    for corner in range(4):
+        across, down = plan.width * (0.5 if 0 < corner < 3 else -0.5), plan.height * (corner // 2 - 0.5)
+        row[5 + 2 * corner] = x + cosine * across + sine * down
+        row[6 + 2 * corner] = y + cosine * down - sine * across
+
+
+@linked(float64[::1], *PICTURE, PLAN, intp, intp, from_python=True, allocates=True)
+def locate(
+    grey: np.ndarray, store: np.ndarray, levels: np.ndarray, plan: np.record, left: int, top: int
 ) -> np.ndarray:
-    peaks = [_scan(template, pyramid, plan, scale, SIGNS[search.polarity]) for scale in octave.scales]
-    wanted = search.max_matches
-    if wanted and sum(len(poses) for _, poses in peaks) > CROWD * wanted:
-        # When enough whole parts turn up among the strong peaks, the weak ones could not displace them.
-        strong = [
-            (layer, poses[poses[:, SCORE] >= STRONG_SHARE * template.top_score]) for layer, poses in peaks
-        ]
-        if sum(len(poses) for _, poses in strong) >= wanted:
-            poses = _descend(template, pyramid, plan, octave, strong)
-            if np.count_nonzero(poses[:, SCORE] >= SURE_SCORE) >= wanted:
-                return poses
-    return _descend(template, pyramid, plan, octave, peaks)
-
-
-def _descend(
-    template: Template, pyramid: Pyramid, plan: Plan, octave: Octave, peaks: list[Peaks]
-) -> np.ndarray:
-    groups = [_fitted_on_top(template, plan, layer, poses) for layer, poses in peaks]
-    coarse = groups[0] if len(groups) == 1 else np.concatenate(groups)
-    poses, distances = _verified(template, pyramid, plan, octave, coarse)
-    retried = around_the_lost(coarse, poses, template.radius, template.top.step)
-    points = octave.scoring[-1].points
-    if len(retried):
-        layer, faintest = peaks[len(peaks) // 2][0], template.top.faintest
-        limits = JUDGED_TOLERANCE, COARSE_FIT * plan.min_score, -1.0
-        retried, _ = refine(*layer, template.top.points, retried, plan.bounds, faintest, 1, 3, *limits)
-        more, more_distances = _verified(template, pyramid, plan, octave, retried)
-        poses, distances = np.concatenate((poses, more)), np.concatenate((distances, more_distances))
-    poses = _thinned(template, poses, distances, points, -1.0)
-    for stage in octave.polishing:
-        poses[:, :FIT] = _fitted(pyramid, plan, poses, stage)[0][:, :FIT]
-    return poses
-
-
-def _verified(
-    template: Template, pyramid: Pyramid, plan: Plan, octave: Octave, poses: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Take poses down to the level that gives the score. Return those that pass, and their distances."""
-    for stage in octave.verifying:
-        poses = _thinned(template, *_fitted(pyramid, plan, poses, stage), stage.points, CLEAR_LEAD)
-    *between, last = octave.scoring
-    for stage in between:
-        poses, _ = _fitted(pyramid, plan, poses, stage)
-    return _fitted(pyramid, plan, poses, last, plan.min_score)
-
-
-def _fitted(
-    pyramid: Pyramid, plan: Plan, poses: np.ndarray, stage: Stage, least_score: float = -1.0
-) -> tuple[np.ndarray, np.ndarray]:
-    level, points, faintest, reach, tolerance, least_fit = stage
-    return refine(
-        *pyramid.level(level),
-        points,
-        poses,
-        plan.bounds,
-        faintest,
-        reach,
-        3,
-        tolerance,
-        least_fit,
-        least_score,
-    )
-
-
-def _scan(template: Template, pyramid: Pyramid, plan: Plan, scale: float, signs: int) -> Peaks:
-    layer = pyramid.shrunk(template.top.step * scale)
-    rotations = template.rotations, template.reach, plan.first_rotation, plan.rotations
-    least_score = SCAN_SHARE * plan.min_score * template.top_score
-    return layer, scan(*layer, *rotations, scale, template.top.faintest, least_score, signs)
-
-
-def _fitted_on_top(template: Template, plan: Plan, layer: Layer, poses: np.ndarray) -> np.ndarray:
-    points, faintest = template.top.points, template.top.faintest
-    limits = JUDGED_TOLERANCE, COARSE_FIT * plan.min_score, -1.0
-    poses, distances = refine(*layer, points, poses, plan.bounds, faintest, 1, 2, *limits)
-    poses = _thinned(template, poses, distances, points, CLEAR_LEAD)
-    lowest, highest, smallest, largest = plan.bounds
-    loose = lowest, highest, smallest / WHOLE_SCALE, largest * WHOLE_SCALE
-    poses, _ = refine(*layer, points, poses, loose, faintest, 2, 2, *limits)
-    poses[:, WHOLE] = poses[:, FIT] >= WHOLE_FIT
-    return poses
-
-
-def _thinned(
-    template: Template, poses: np.ndarray, distances: np.ndarray, points: np.ndarray, lead: float
-) -> np.ndarray:
-    if len(poses) < 2:
-        return poses
-    order = (-poses[:, FIT] if lead > 0 else -poses[:, FIT] - poses[:, SCORE]).argsort()
-    return distinct(
-        poses, order, distances, points, template.near_edge, template.cell, template.spacing, lead
-    )
+    """Return the matches in a pyramid, best first, as flat rows of MATCH_COLUMNS."""
+    halve_down_to(grey, store, levels, plan.deepest)
+    tops = local(TOPS)
+    memory = np.empty(lay_out_tops(levels, plan, tops), uint8)
+    make_tops(grey, store, levels, plan, tops, memory)
+    state, terms, poses, room = local(PROGRESS), local(TERMS), np.empty(0, POSE), USUAL_PEAKS
+    state.matches, state.is_done = 0, False
+    state.affordable = FEW_HITS + tops.sectors[0] // PIXELS_A_HIT
+    while not state.is_done:
+        peaks, state.peaks = np.empty(room, PEAK), 0
+        for number in range(plan.scan_count):
+            scan(memory[tops.sectors[number] :], tops.layers[number], plan, number, peaks, state)
+        if state.peaks > room:
+            room = state.peaks
+            continue
+        found, order = poses, np.empty(state.peaks, uint32)
+        poses = np.empty(state.matches + 2 * state.peaks, POSE)
+        for number in range(state.matches):
+            assign(poses[number], found[number])
+        rank(peaks[: state.peaks], order)
+        follow_peaks(grey, store, levels, plan, tops, memory, peaks[: state.peaks], order, poses, state)
+        state.affordable = 2**62
+    sort_best_first(poses[: state.matches], False)
+    count = min(state.matches, plan.wanted)
+    rows = np.empty(count * MATCH_COLUMNS, float64)
+    for number in range(count):
+        pose = poses[number]
+        way, score = plan.scans[pose.scan], pose.score
+        fit_stages(grey, store, levels, plan, way.scoring + 1, way.end, pose, terms)
+        pose.score = score
+        report(plan, pose, left, top, rows[number * MATCH_COLUMNS :])
+    return rows

@@ -1,8 +1,6 @@
 """A target that is known by its edges (Steger, "Occlusion, clutter, and illumination invariant object
 recognition", 2002)."""
 
-import cmath
-import math
 from functools import cache
 from pathlib import Path
 
@@ -10,12 +8,14 @@ import numpy as np
 
 from edge.matching.pyramid import Pyramid
 from edge.matching.search import Search
-from edge.matching.shapes.locate import locate
-from edge.matching.shapes.teach import teach
-from edge.matching.shapes.template import Template
-from edge.matching.taught import Target, cut_template, stored_region
+from edge.matching.shapes.finding import find_rows
+from edge.matching.shapes.locatable import check_matches, is_weak
+from edge.matching.shapes.sample import Sample
+from edge.matching.shapes.teach import teach, teach_cut_out
+from edge.matching.shapes.template import ROUND, Template
+from edge.matching.taught import Target, cut_template, stored_region, without_alpha
 from edge.modelfile import Arrays, load_model, save_model
-from edge.results import Match, Region, wrap_angle
+from edge.results import Match, Region
 
 
 class ShapeModel(Target):
@@ -41,9 +41,20 @@ class ShapeModel(Target):
         mask: np.ndarray | None = None,
         name: str = "shape",
     ) -> ShapeModel:
-        """Teach a grey or BGR picture, or a region of it. Edges where the mask is black are left out."""
+        """Teach a grey, BGR or BGRA picture, or a region of it. Edges where the mask is black are left out.
+
+        The outline of a part on a transparent ground is found on any ground, lighter or darker.
+        """
+        picture, alpha = without_alpha(picture)
         grey, mask, region = cut_template(picture, region, mask)
-        return cls(name, region, teach(grey, mask))
+        alpha = None if alpha is None else cut_template(alpha, region, None)[0]
+        is_whole = grey.shape == picture.shape[:2]
+        if alpha is not None and alpha.min() <= alpha.max() // 2:
+            return cls(name, region, teach_cut_out(grey, mask, alpha, is_whole))
+        model = cls(name, region, teach(Sample(grey, mask)))
+        if not is_whole and is_weak(model.template.levels[model.template.judged]):
+            check_matches([match.score for match in model.find(picture)])
+        return model
 
     @classmethod
     def load(cls, path: str | Path, name: str | None = None) -> ShapeModel:
@@ -59,36 +70,29 @@ class ShapeModel(Target):
     def points(self) -> np.ndarray:
         return self.template.outline
 
+    @property
+    def period(self) -> float:
+        return 0.0 if self.template.symmetry == ROUND else 360 / self.template.symmetry
+
+    @property
+    def marks(self) -> np.ndarray:
+        marks = self.template.marks
+        return marks.edges.points[:, :2] + self.template.centroid if marks else super().marks
+
     def warm_up(self, search: Search | None = None) -> None:
-        compile_kernels()
-        self.template.prepare()
         noise = np.random.default_rng(0).integers(0, 255, (480, 640), np.uint8)
         for _ in range(2):  # the allocator keeps large blocks only from their second use on
             self.locate(Pyramid(noise), search or Search(), 0, 0)
 
     def locate(self, pyramid: Pyramid, search: Search, left: int, top: int) -> list[Match]:
-        _, _, width, height = self.taught_region
-        centre = complex(width - 1, height - 1) / 2 - complex(*self.template.centroid)
-        falling, rising = complex(width, height) / 2, complex(width, -height) / 2  # half of each diagonal
-        matches = []
-        for x, y, angle, scale, _, _, score, _ in locate(self.template, pyramid, search).tolist():
-            turn = cmath.rect(scale, -angle)  # y runs down
-            at, a, b = complex(left + x, top + y) + centre * turn, falling * turn, rising * turn
-            x, y = at.real, at.imag
-            quad = (
-                (x - a.real, y - a.imag),
-                (x + b.real, y + b.imag),
-                (x + a.real, y + a.imag),
-                (x - b.real, y - b.imag),
-            )
-            matches.append(
-                Match(self.name, x, y, wrap_angle(math.degrees(angle)), scale, min(score, 1.0), quad)
-            )
-        return matches
+        name, rows = self.name, find_rows(self.template, self.taught_region[2:], pyramid, search, left, top)
+        return [
+            Match(name, x, y, angle, scale, score, ((a, b), (c, d), (e, f), (g, h)), None, doubt > 0 or None)
+            for x, y, angle, scale, score, a, b, c, d, e, f, g, h, doubt in rows
+        ]
 
 
 @cache
 def compile_kernels() -> None:
     """Compile, or load from the cache, all that teaching and finding a shape needs."""
-    square = np.pad(np.full((48, 48), 255, np.uint8), 8)
-    ShapeModel.from_picture(square).find(np.tile(square, (2, 2)), scales=(0.9, 1.1))
+    ShapeModel.from_picture(np.pad(np.full((48, 48), 255, np.uint8), 8))

@@ -3,88 +3,87 @@
 import math
 
 import numpy as np
+from numba import boolean, float64, intp, void
 
-from edge.kernels import kernel
-from edge.matching.shapes.refine import ANGLE, FIT, SCALE, SCORE, WHOLE, X, Y
+from edge.matching.linking import array_of, assign, linked, local
+from edge.matching.shapes.records import EDGE_MAP_SIDE, PLAN, POSE, TOP_POINTS
 
 # Real parts that overlap share hardly any edge. A second pose of one part, or a ghost that is made of
 # pieces of its neighbours, shares most of them.
 MOST_SHARED = 0.4
-SAMPLED_POINTS = 32
-PROMISING = 0.9  # of score, on the top layer
-RETRIES, RETRY_REACH = 6, 1.3  # poses on a ring of this many top pixels
+# Two poses whose centroids are closer than this share of the shape's thickness are one part. A pose that
+# fits loosely has no edges that are surely its own, so it needs more room.
+TIGHT_SPACING, LOOSE_SPACING, TIGHT_FIT = 0.2, 0.6, 0.5
+SAME_ANGLE = 0.15  # radians; a coarse pose this near to a match would come down to it again
 
 
-@kernel
-def distinct(
-    poses: np.ndarray,
-    order: np.ndarray,
-    distances: np.ndarray,
-    points: np.ndarray,
-    near_edge: np.ndarray,
-    cell: float,
-    closest: float,
-    lead: float,
-) -> np.ndarray:
-    """Return the poses, taken best first in this order, that have edges of their own.
+@linked(boolean, PLAN, POSE, array_of(POSE))
+def is_taken(plan: np.record, pose: np.record, better: np.ndarray) -> bool:
+    """Say whether a pose lies on one of the better ones, or has too few edges that they leave."""
+    own, found, shared, side = pose.own, 0, 0, EDGE_MAP_SIDE
+    spacing = plan.thickness * (TIGHT_SPACING if pose.fit >= TIGHT_FIT else LOOSE_SPACING)
+    for n in range(TOP_POINTS):
+        found += own >> n & 1
+    for place in range(len(better)):
+        other = better[place]
+        apart = (pose.x - other.x) ** 2 + (pose.y - other.y) ** 2
+        if apart > (plan.radius * (pose.scale + other.scale)) ** 2:
+            continue
+        if apart < (spacing * other.scale) ** 2:
+            return True
+        shrink = 1 / (other.scale * plan.cell)
+        dx, dy, zoom = (pose.x - other.x) * shrink, (pose.y - other.y) * shrink, pose.scale * shrink
+        cosine, sine = math.cos(other.angle), math.sin(other.angle)
+        left, top = cosine * dx - sine * dy + side / 2, cosine * dy + sine * dx + side / 2
+        cosine, sine = zoom * math.cos(pose.angle - other.angle), zoom * math.sin(pose.angle - other.angle)
+        for n in range(TOP_POINTS):
+            # The map's rim is empty, so clamping stands for "outside".
+            x = min(max(int(left + cosine * plan.sampled[n, 0] + sine * plan.sampled[n, 1]), 0), side - 1)
+            y = min(max(int(top + cosine * plan.sampled[n, 1] - sine * plan.sampled[n, 0]), 0), side - 1)
+            taken = own >> n & plan.near_edge[y, x]
+            own, shared = own ^ taken << n, shared + taken
+        if shared > MOST_SHARED * found:
+            return True
+    return False
 
-    `distances` (poses, points) is how far each point lies from its edge. `near_edge` is a square map around
-    the centroid, in cells of this size, of where the model has edges. Centroids stay `closest` apart.
-    One pose takes another's edges only if its fit is better by `lead`.
-    """
-    side, sampled = len(near_edge), min(len(points), SAMPLED_POINTS)
-    kept, count = np.empty(poses.shape, np.float64), 0
-    for candidate in order:
-        own = found = shared = 0  # `own` has a bit a point
-        for n in range(sampled):
-            on_edge = int(abs(distances[candidate, n]) < 1.5)
-            own, found = own | on_edge << n, found + on_edge
-        for other in range(count):
-            if kept[other, FIT] - poses[candidate, FIT] < lead:
-                break
-            shrink = 1 / (kept[other, SCALE] * cell)
-            dx = (poses[candidate, X] - kept[other, X]) * shrink
-            dy = (poses[candidate, Y] - kept[other, Y]) * shrink
-            zoom = poses[candidate, SCALE] * shrink
-            if dx * dx + dy * dy > (side * (1 + zoom * cell) / 2) ** 2:
-                continue
-            if dx * dx + dy * dy < (closest / cell) ** 2:
-                shared = sampled + 1
-                break
-            cosine, sine = math.cos(kept[other, ANGLE]), math.sin(kept[other, ANGLE])
-            left, top = cosine * dx - sine * dy + side / 2, cosine * dy + sine * dx + side / 2
-            turn = poses[candidate, ANGLE] - kept[other, ANGLE]
-            cosine, sine = zoom * math.cos(turn), zoom * math.sin(turn)
-            for n in range(sampled):
-                # The map's rim is empty, so clamping stands for "outside".
-                x = min(max(int(left + cosine * points[n, 0] + sine * points[n, 1]), 0), side - 1)
-                y = min(max(int(top + cosine * points[n, 1] - sine * points[n, 0]), 0), side - 1)
-                taken = own >> n & near_edge[y, x]
-                own, shared = own ^ taken << n, shared + taken
-            if shared > MOST_SHARED * found:
-                break
-        if shared <= MOST_SHARED * found:
-            for column in range(poses.shape[1]):
-                kept[count, column] = poses[candidate, column]
+
+@linked(intp, PLAN, array_of(POSE))
+def keep_distinct(plan: np.record, poses: np.ndarray) -> int:
+    """Move the poses that have edges of their own to the front, and return how many they are."""
+    sort_best_first(poses, True)
+    count = 0
+    for place in range(len(poses)):
+        if not is_taken(plan, poses[place], poses[:count]):
+            assign(poses[count], poses[place])
             count += 1
-    return kept[:count]
+    return count
 
 
-@kernel
-def around_the_lost(coarse: np.ndarray, found: np.ndarray, radius: float, step: float) -> np.ndarray:
-    """Return poses on a ring around each promising coarse one that has led to no match.
+@linked(void, array_of(POSE), boolean)
+def sort_best_first(poses: np.ndarray, by_merit: bool) -> None:
+    """Shell's sort, as NumPy's takes seconds to compile."""
+    held, gap = local(POSE), len(poses)
+    while gap > 1:
+        gap = (gap + 1) // 3
+        for end in range(gap, len(poses)):
+            assign(held, poses[end])
+            at, merit = end, held.merit if by_merit else held.score
+            while at >= gap and (poses[at - gap].merit if by_merit else poses[at - gap].score) < merit:
+                assign(poses[at], poses[at - gap])
+                at -= gap
+            assign(poses[at], held)
 
-    What hides a part has an outline too, which can pull a coarse pose just out of the fit's reach.
-    """
-    poses, count = np.empty((len(coarse) * RETRIES, coarse.shape[1])), 0
-    for pose in coarse:
-        is_lost = pose[SCORE] >= PROMISING and not pose[WHOLE]
-        for other in found:
-            is_lost &= math.hypot(pose[X] - other[X], pose[Y] - other[Y]) > radius * pose[SCALE]
-        for retry in range(RETRIES * is_lost):
-            turn, reach = 2 * math.pi * retry / RETRIES, RETRY_REACH * step * pose[SCALE]
-            poses[count] = pose
-            poses[count, X] += reach * math.cos(turn)
-            poses[count, Y] += reach * math.sin(turn)
-            count += 1
-    return poses[:count]
+
+@linked(boolean, PLAN, POSE, array_of(POSE), float64)
+def is_found_already(plan: np.record, pose: np.record, matches: np.ndarray, sure_fit: float) -> bool:
+    """Say whether a coarse pose is one of the matches, or a turn of one that their marks have settled."""
+    for place in range(len(matches)):
+        other = matches[place]
+        apart = (pose.x - other.x) ** 2 + (pose.y - other.y) ** 2
+        is_in_place = apart < (plan.top_step * other.scale / 2) ** 2
+        if is_in_place and (
+            plan.turn_count
+            or (other.fit >= sure_fit and math.cos(pose.angle - other.angle) > math.cos(SAME_ANGLE))
+        ):
+            return True
+    return False

@@ -1,51 +1,51 @@
 """Below the top there is no search: each pose is fitted to the edges that lie beside its points.
 
-A model point is a row of x, y (from the centroid, in the template's pixels) and its unit gradient.
-Points are worked on 16 at a time, in a flat float32 table of (chunks, ROWS, CHUNK): with every offset
-a constant, LLVM vectorises all but the reading of the pixels.
+Points are worked on 16 at a time, in a flat float32 table of rows: with every offset a constant, LLVM
+vectorises all but the reading of the pixels.
 """
 
 import math
 
 import numpy as np
-from numba import float32, int32, uint64
+from numba import boolean, float32, float64, int32, intp, uint64, void
 
-from edge.kernels import kernel, leaf_kernel
+from edge.matching.linking import BYTES, array_of, inner_kernel, linked, local
 from edge.matching.shapes.lanes import load_word
+from edge.matching.shapes.records import CHUNK, POINT_COLUMNS, POSE, STAGE, TERMS
+from edge.matching.shrinking import LAYER
 
-# The columns of a pose: where the centroid lands, the angle in radians, 1 or -1 for the contrast
-# (0: each edge's own), the two measures of a match, and 1 if it stays however ill it fits.
-X, Y, ANGLE, SCALE, SIGN, FIT, SCORE, WHOLE = range(8)
-POSE_COLUMNS = 8
-AS_TAUGHT = np.array([[0, 0, 0, 1, 1, 0, 0, 0]], np.float64)
-
-CHUNK = 16
 STRIP = 9  # pixels read along the normal: enough to place an edge that is 2 px away
-# The table's rows: the model point; 1 where there is one; its normal and derivatives by angle and scale at
-# this pose; its pixel, and how far along the normal that is; then what was found there.
-PX, PY, PNX, PNY, REAL, NX, NY, BY_ANGLE, BY_SCALE, COLUMN, ROW, INSIDE, DISTANCE, FOUND, SUMS = range(
+# The table's rows: the model point; its normal and derivatives by angle and scale at this pose; its pixel,
+# and how far along the normal that is; then what was found there.
+PX, PY, PNX, PNY, SIGNED, NX, NY, BY_ANGLE, BY_SCALE, COLUMN, ROW, INSIDE, DISTANCE, FOUND, SUMS = range(
     0, 15 * CHUNK, CHUNK
 )
 SLOPES = SUMS + STRIP * CHUNK
-CHUNK_SIZE = SLOPES + STRIP * CHUNK
+TABLE = np.dtype([("rows", "f4", SLOPES + STRIP * CHUNK), ("words", "u4", STRIP * CHUNK)])
+POINTS = float32[::1]  # see `in_chunks`
 
 LEAST_COSINE = 0.8  # an edge that runs more than 37 degrees off the model's is another edge
 SHORTFALL = 0.6  # how far the first points may lag, in deviations of a sample of that many
 NARROWEST_WIDTH = 0.2  # pixels; residuals this small are never taken for outliers
 TRUSTED_FIT = 0.65  # of the score; with fewer of the visible edges in place, a fit has slipped
 SURE_SCORE = 0.88  # no look-alike scores this, so a part that does may be a little bent
-# A whole part keeps this much of its score on the level above: its finest edges may be its own specks.
-COARSER_SHARE = 0.8
+GIVEN_UP = -2.0
 DAMPING = 1e-3  # holds still what the edges do not fix, such as the angle of a circle
 ZERO, HALF, ONE, TWO = (float32(number) for number in (0, 0.5, 1, 2))  # or numba would widen to 64 bits
 
-Bounds = tuple[float, float, float, float]  # the lowest and highest angle, and scale
 
-
-@leaf_kernel
+@inner_kernel
 def place_points(
-    chunk: np.ndarray, x: float, y: float, cosine: float, sine: float, zoom: float, width: int, height: int
+    chunk: np.ndarray,
+    x: float,
+    y: float,
+    cosine: float,
+    sine: float,
+    zoom: float,
+    layer: np.record,
+    count: int,
 ) -> None:
+    width, height = float32(layer.width), float32(layer.height)
     for n in range(CHUNK):
         qx = zoom * (cosine * chunk[PX + n] + sine * chunk[PY + n])
         qy = zoom * (cosine * chunk[PY + n] - sine * chunk[PX + n])
@@ -54,19 +54,19 @@ def place_points(
         chunk[NX + n], chunk[NY + n] = nx, ny
         chunk[BY_ANGLE + n], chunk[BY_SCALE + n] = nx * qy - ny * qx, nx * qx + ny * qy
         column, row = np.rint(x + qx), np.rint(y + qy)
-        inside = (column >= ZERO) & (column < float32(width)) & (row >= ZERO) & (row < float32(height))
+        inside = (column >= ZERO) & (column < width) & (row >= ZERO) & (row < height)
         chunk[COLUMN + n], chunk[ROW + n] = column if inside else ZERO, row if inside else ZERO
-        chunk[INSIDE + n] = chunk[REAL + n] * float32(inside)
+        chunk[INSIDE + n] = float32(inside & (n < count))
         chunk[DISTANCE + n] = nx * (column - x - qx) + ny * (row - y - qy)
 
 
-@leaf_kernel
-def read_strips(pixels: np.ndarray, width: int, height: int, chunk: np.ndarray, words: np.ndarray) -> None:
+@inner_kernel
+def read_strips(pixels: np.ndarray, layer: np.record, chunk: np.ndarray, words: np.ndarray) -> None:
     """Read a strip of flat pixels along the row or column that is nearer to each point's normal.
 
     Nothing is interpolated. A strip is three blocks of 3x3 pixels, and each row of a block is one word.
     """
-    half = STRIP // 2
+    half, width, height = STRIP // 2, layer.width, layer.height
     for n in range(CHUNK):
         column, row = int(chunk[COLUMN + n]), int(chunk[ROW + n])
         across = int(abs(chunk[NX + n]) >= abs(chunk[NY + n]))
@@ -88,12 +88,12 @@ def read_strips(pixels: np.ndarray, width: int, height: int, chunk: np.ndarray, 
                 words[word * CHUNK + n] = a | b << 8 | c << 16
 
 
-@leaf_kernel(forceinline=True)
+@inner_kernel(forceinline=True)
 def three_pixels(word: int) -> tuple[float, float, float]:
     return float32(int32(word & 255)), float32(int32(word >> 8 & 255)), float32(int32(word >> 16 & 255))
 
 
-@leaf_kernel
+@inner_kernel
 def smooth_strips(words: np.ndarray, chunk: np.ndarray) -> None:
     """Reduce each strip's three pixels across to the smoothed sum and the side slope of Sobel's filter."""
     for n in range(CHUNK):
@@ -110,22 +110,22 @@ def smooth_strips(words: np.ndarray, chunk: np.ndarray) -> None:
             chunk[SUMS + at + 2 * CHUNK], chunk[SLOPES + at + 2 * CHUNK] = g + TWO * h + i, i - g
 
 
-@leaf_kernel(forceinline=True)
+@inner_kernel(forceinline=True)
 def gradient(chunk: np.ndarray, at: int) -> tuple[float, float]:
     """Return Sobel's response along and across a strip, at its pixel `at // CHUNK`."""
     slope = chunk[SLOPES + at - CHUNK] + TWO * chunk[SLOPES + at] + chunk[SLOPES + at + CHUNK]
     return chunk[SUMS + at + CHUNK] - chunk[SUMS + at - CHUNK], slope
 
 
-@leaf_kernel(forceinline=True)
+@inner_kernel(forceinline=True)
 def rough_log(ratio: float) -> float:
     ratio = max(ratio, float32(0.05))
     return (ratio - ONE) / (ratio + ONE + float32(4) * math.sqrt(ratio))  # a sixth of it, after Borchardt
 
 
-@leaf_kernel
+@inner_kernel
 def find_edges(
-    chunk: np.ndarray, sign: float, far: float, blur: float, faintest: float
+    chunk: np.ndarray, polarity: float, far: float, blur: float, faintest: float
 ) -> tuple[float, float]:
     """Place the edge in each strip. Return the sum of the points' scores, and how many have an edge.
 
@@ -135,6 +135,7 @@ def find_edges(
     for n in range(CHUNK):
         # Every load comes before any choice, as NEON has no masked ones.
         nx, ny, offset, inside = chunk[NX + n], chunk[NY + n], chunk[DISTANCE + n], chunk[INSIDE + n]
+        sign = polarity * chunk[SIGNED + n]
         main, side = (nx, ny) if abs(nx) >= abs(ny) else (ny, nx)
         a1, _ = gradient(chunk, n + CHUNK)
         a2, s2 = gradient(chunk, n + 2 * CHUNK)
@@ -153,7 +154,7 @@ def find_edges(
         g1, g2, g3 = a1 + blur * (a1 + a2), a2 + blur * (a1 + a3), a3 + blur * (a2 + a4)
         g4, g5 = a4 + blur * (a3 + a5), a5 + blur * (a4 + a6)
         g6, g7 = a6 + blur * (a5 + a7), a7 + blur * (a6 + a7)
-        way = math.copysign(ONE, main * sign if sign else g4)
+        way = math.copysign(ONE, main * sign if sign else g3 + g4 + g5 + far * (g2 + g6))
         # The steepest rise wins, with a bias to the nearest.
         best, shift, lower, peak, upper, along, aside = way * g4, ZERO, g3, g4, g5, a4, s4
         near = way * float32(0.9)
@@ -178,21 +179,20 @@ def find_edges(
     return score, total
 
 
-@leaf_kernel
+@linked(float64, TERMS, intp, float64, float64, STAGE, POSE)
 def fit_pose(
-    terms: np.ndarray, count: int, width: float, step: float, bounds: Bounds, pose: np.ndarray
+    terms: np.record, count: int, width: float, step: float, stage: np.record, pose: np.record
 ) -> float:
-    """Take one Tukey-weighted least-squares step within the bounds, and return the residuals' spread.
+    """Take one Tukey-weighted least-squares step within the stage's bounds. Return the residuals' spread.
 
-    `terms` is (6, n): each point's derivatives by x, y, angle and scale, its distance from its edge, which
-    is brought up to date, and 1 if it has an edge.
+    The distances among the terms are brought up to date.
     """
     xx = xy = xa = xs = xr = yy = ya = ys = yr = aa = sa = ar = ss = sr = rr = ZERO
     narrowness = float32(1 / width**2)
     for n in range(count):
-        x, y, a, s, r = terms[0, n], terms[1, n], terms[2, n], terms[3, n], terms[4, n]
+        x, y, a, s, r = terms.x[n], terms.y[n], terms.angle[n], terms.scale[n], terms.distance[n]
         root = max(ONE - r * r * narrowness, ZERO)
-        weight = terms[5, n] * root * root
+        weight = terms.found[n] * root * root
         wx, wy, wa, ws = weight * x, weight * y, weight * a, weight * s
         xx, xy, xa, xs, xr = xx + wx * x, xy + wx * y, xa + wx * a, xs + wx * s, xr + wx * r
         yy, ya, ys, yr = yy + wy * y, ya + wy * a, ys + wy * s, yr + wy * r
@@ -209,112 +209,108 @@ def fit_pose(
     s_s = ss + damping - xs * xs * by_x - y_s * y_s / y_y - a_s * a_s / a_a
     s_r = sr - xs * xr * by_x - y_s * y_r / y_y - a_s * a_r / a_a
     # Clamping on the way back lets the other unknowns make up for a bound.
-    scale = min(max(pose[SCALE] * (1 + s_r / s_s), bounds[2]), bounds[3])
-    grow = scale / pose[SCALE] - 1
-    angle = min(max(pose[ANGLE] + (a_r - a_s * grow) / a_a, bounds[0]), bounds[1])
-    turn = angle - pose[ANGLE]
+    scale = min(max(pose.scale * (1 + s_r / s_s), stage.smallest), stage.largest)
+    grow = scale / pose.scale - 1
+    angle = min(max(pose.angle + (a_r - a_s * grow) / a_a, stage.lowest), stage.highest)
+    turn = angle - pose.angle
     dy = (y_r - y_s * grow - y_a * turn) / y_y
     dx = (xr - xs * grow - xa * turn - xy * dy) * by_x
-    pose[X], pose[Y], pose[ANGLE], pose[SCALE] = pose[X] + dx * step, pose[Y] + dy * step, angle, scale
+    pose.x, pose.y, pose.angle, pose.scale = pose.x + dx * step, pose.y + dy * step, angle, scale
     for n in range(count):
-        moved = float32(dx) * terms[0, n] + float32(dy) * terms[1, n]
-        terms[4, n] -= moved + float32(turn) * terms[2, n] + float32(grow) * terms[3, n]
+        moved = float32(dx) * terms.x[n] + float32(dy) * terms.y[n]
+        terms.distance[n] -= moved + float32(turn) * terms.angle[n] + float32(grow) * terms.scale[n]
     return math.sqrt(rr / total)
 
 
-@kernel
-def refine(
+@linked(float64, BYTES, LAYER, POINTS, STAGE, POSE, float64, TERMS)
+def measure(
     pixels: np.ndarray,
-    step: float,
-    origin: float,
+    layer: np.record,
     points: np.ndarray,
-    poses: np.ndarray,
-    bounds: Bounds,
-    least_gradient: float,
-    reach: int,
-    reweightings: int,
-    tolerance: float,
-    least_fit: float,
-    least_score: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the poses that fit a layer, moved onto its edges, and their points' distances from those.
+    stage: np.record,
+    pose: np.record,
+    needed: float,
+    terms: np.record,
+) -> float:
+    """Seek the edge of each of a stage's points, and return the score.
 
-    Edges are sought up to `reach` pixels away, 1 or 2; a point without one has an infinite distance.
-    The fit is the share of the points that have an edge, each counted less as its distance nears
-    `tolerance`. A pose stays if it has the least fit and score; the score is taken before it moves.
+    It gives up, and returns less than -1, when the `needed` share of them is not going to have one.
     """
-    height, width = pixels.shape
-    count, chunks = len(points), -(-len(points) // CHUNK)
-    table, terms = np.empty((chunks, CHUNK_SIZE), np.float32), np.empty((6, chunks * CHUNK), np.float32)
-    for chunk in range(chunks):
-        for i in range(CHUNK_SIZE):
-            table[chunk, i] = 0
-    for n in range(count):
-        for column in range(4):
-            table[n // CHUNK, PX + column * CHUNK + n % CHUNK] = points[n, column]
-        table[n // CHUNK, REAL + n % CHUNK] = 1
-    words = np.empty(STRIP * CHUNK, np.uint32)
-    kept, distances = np.empty(poses.shape, np.float64), np.empty((len(poses), count), np.float32)
-    size, limits = (width, height), (least_gradient, reach, reweightings, tolerance, least_fit, least_score)
-    scratch, layer = (table, words, terms), (pixels.reshape(pixels.size), step, origin)
-    total = refine_each(layer, size, scratch, poses, bounds, limits, kept, distances)
-    return kept[:total], distances[:total]
+    table, count = local(TABLE), stage.count
+    chunk, words = table.rows, table.words
+    far, faintest = float32(0.75 if stage.reach > 1 else 0), float32(8 * stage.faintest)
+    blur = HALF if layer.step == 1 else ZERO  # the pyramid has smoothed the other layers
+    x, y = float32((pose.x - layer.origin) / layer.step), float32((pose.y - layer.origin) / layer.step)
+    cosine, sine = math.cos(float32(pose.angle)), math.sin(float32(pose.angle))
+    zoom, score, found = float32(pose.scale / layer.step), 0.0, 0.0
+    for first in range(0, count, CHUNK):
+        for n in range(POINT_COLUMNS * CHUNK):
+            chunk[n] = points[uint64(stage.start + first * POINT_COLUMNS + n)]
+        place_points(chunk, x, y, cosine, sine, zoom, layer, count - first)
+        read_strips(pixels, layer, chunk, words)
+        smooth_strips(words, chunk)
+        more_score, more_found = find_edges(chunk, float32(pose.sign), far, blur, faintest)
+        score, found, seen = score + more_score, found + more_found, min(first + CHUNK, count)
+        if found < needed * seen - SHORTFALL * math.sqrt(seen * (count - seen) / count):
+            return GIVEN_UP
+        for n in range(CHUNK):
+            at = uint64(first + n)
+            terms.x[at], terms.y[at], terms.found[at] = chunk[NX + n], chunk[NY + n], chunk[FOUND + n]
+            terms.angle[at], terms.scale[at] = chunk[BY_ANGLE + n], chunk[BY_SCALE + n]
+            terms.distance[at] = chunk[DISTANCE + n]
+    return score / count
 
 
-@leaf_kernel
-def refine_each(
-    layer: tuple[np.ndarray, float, float],
-    size: tuple[int, int],
-    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
+@linked(float64, TERMS, STAGE)
+def closeness(terms: np.record, stage: np.record) -> float:
+    """Return the share of the points that have an edge, each counted less as it nears the tolerance."""
+    total, narrowness = ZERO, ONE / (stage.tolerance * stage.tolerance)
+    for n in range(-(-stage.count // CHUNK) * CHUNK):
+        total += terms.found[n] * max(ONE - terms.distance[n] * terms.distance[n] * narrowness, ZERO)
+    return total / stage.count
+
+
+@linked(boolean, BYTES, LAYER, POINTS, STAGE, POSE, TERMS, from_python=True)
+def fit(
+    pixels: np.ndarray,
+    layer: np.record,
+    points: np.ndarray,
+    stage: np.record,
+    pose: np.record,
+    terms: np.record,
+) -> bool:
+    """Move a pose onto a layer's edges, and say whether it has the stage's least fit.
+
+    The score is taken before the pose moves.
+    """
+    needed = 0.0 if pose.whole else stage.least_fit
+    score = measure(pixels, layer, points, stage, pose, needed, terms)
+    if score == GIVEN_UP:
+        return False
+    x, y, angle, scale, tukey = pose.x, pose.y, pose.angle, pose.scale, stage.reach + 1.0
+    for _ in range(stage.reweightings):
+        spread = fit_pose(terms, -(-stage.count // CHUNK) * CHUNK, tukey, layer.step, stage, pose)
+        tukey = min(max(4 * spread, NARROWEST_WIDTH), 0.7 * tukey)
+    pose.fit = closeness(terms, stage)
+    if pose.fit < TRUSTED_FIT * score:
+        pose.x, pose.y, pose.angle = x, y, min(max(angle, stage.lowest), stage.highest)
+        pose.scale = min(max(scale, stage.smallest), stage.largest)
+    pose.score = score
+    return pose.fit >= needed or score >= SURE_SCORE
+
+
+@linked(void, BYTES, LAYER, POINTS, STAGE, array_of(POSE), POINTS, from_python=True)
+def edge_distances(
+    pixels: np.ndarray,
+    layer: np.record,
+    points: np.ndarray,
+    stage: np.record,
     poses: np.ndarray,
-    bounds: Bounds,
-    limits: tuple[float, int, int, float, float, float],
-    kept: np.ndarray,
     distances: np.ndarray,
-) -> int:
-    """Do the work of `refine` in its arrays, and return how many poses are kept."""
-    (pixels, step, origin), (width, height), (table, words, terms) = layer, size, scratch
-    least_gradient, reach, reweightings, tolerance, least_fit, least_score = limits
-    count = distances.shape[1]
-    far, faintest = float32(0.75 if reach > 1 else 0), float32(8 * least_gradient)
-    blur = HALF if step == 1 else ZERO  # the pyramid has smoothed the other layers
-    total = 0
-    for candidate in range(len(poses)):
-        pose = kept[total]
-        for column in range(POSE_COLUMNS):
-            pose[column] = poses[candidate, column]
-        x, y = float32((pose[X] - origin) / step), float32((pose[Y] - origin) / step)
-        cosine, sine = float32(math.cos(pose[ANGLE])), float32(math.sin(pose[ANGLE]))
-        score, found, needed = 0.0, 0.0, 0.0 if pose[WHOLE] else least_fit
-        for number in range(len(table)):
-            chunk = table[number]
-            place_points(chunk, x, y, cosine, sine, float32(pose[SCALE] / step), width, height)
-            read_strips(pixels, width, height, chunk, words)
-            smooth_strips(words, chunk)
-            more_score, more_found = find_edges(chunk, float32(pose[SIGN]), far, blur, faintest)
-            score, found = score + more_score, found + more_found
-            seen = min((number + 1) * CHUNK, count)
-            if found < needed * seen - SHORTFALL * math.sqrt(seen * (count - seen) / count):
-                break
-            for term, row in enumerate((NX, NY, BY_ANGLE, BY_SCALE, DISTANCE, FOUND)):
-                for n in range(CHUNK):
-                    terms[term, uint64(number * CHUNK + n)] = chunk[uint64(row + n)]
-        else:
-            tukey = reach + 1.0
-            for _ in range(reweightings):
-                spread = fit_pose(terms, terms.shape[1], tukey, step, bounds, pose)
-                tukey = min(max(4 * spread, NARROWEST_WIDTH), 0.7 * tukey)
-            fit = ZERO
-            for n in range(count):
-                distance = terms[4, n] if terms[5, n] else float32(np.inf)
-                distances[total, n] = distance
-                fit += max(ONE - distance * distance * float32(1 / tolerance**2), ZERO)
-            pose[FIT], pose[SCORE] = fit / count, score / count
-            if pose[FIT] < TRUSTED_FIT * pose[SCORE]:
-                pose[X], pose[Y] = poses[candidate, X], poses[candidate, Y]
-                pose[ANGLE] = min(max(poses[candidate, ANGLE], bounds[0]), bounds[1])
-                pose[SCALE] = min(max(poses[candidate, SCALE], bounds[2]), bounds[3])
-            if pose[WHOLE] and least_score > 0:
-                pose[SCORE] = max(pose[SCORE], COARSER_SHARE * poses[candidate, SCORE])
-            total += (pose[FIT] >= needed or pose[SCORE] >= SURE_SCORE) and pose[SCORE] >= least_score
-    return total
+) -> None:
+    """Fill flat (poses, points) with the distance from each point to its edge, infinite where it has none."""
+    terms = local(TERMS)
+    for number in range(len(poses)):
+        measure(pixels, layer, points, stage, poses[number], 0.0, terms)
+        for n in range(stage.count):
+            distances[number * stage.count + n] = terms.distance[n] if terms.found[n] else np.inf

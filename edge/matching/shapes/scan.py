@@ -1,192 +1,201 @@
-"""The top of the search: every position and rotation of a coarse template, in bytes.
+"""The top of the search: every position and rotation of a coarse template.
 
-Each pixel's gradient is turned into one response for each of 16 directions. A rotated template is a list
-of (dx, dy, direction), so its score at all positions is a sum of shifted, flattened response planes,
-taken 64 positions at a time and abandoned where none of them is on course for the threshold.
+A rotated template is a list of (dx, dy, direction). How many of its points have a gradient of about their
+direction is counted for 512 positions at a time, by adding shifted planes of bits. The few positions that
+get enough are then scored exactly, and the peaks among them kept.
 """
 
 import math
 
 import numpy as np
-from numba import float32, int16, uint8, uint64
+from numba import boolean, float64, intp, uint8, uint32, uint64, void
 
-from edge.kernels import kernel, leaf_kernel
-from edge.matching.shapes.lanes import LANES, add, at_least, filled, load, lowest_bit, maximum, store
-from edge.matching.shapes.refine import ANGLE, FIT, POSE_COLUMNS, SCALE, SCORE, SIGN, WHOLE, X, Y
+from edge.matching.linking import BYTES, array_of, inner_kernel, linked, local
+from edge.matching.shapes.directions import (
+    DIRECTIONS,
+    FLAT,
+    FULL,
+    PLANES,
+    RESPONSE_ROW,
+    RESPONSES,
+    fill_planes,
+)
+from edge.matching.shapes.lanes import LANES, at_least, both, either, filled, load, lowest_bit, unlike
+from edge.matching.shapes.records import PEAK, PLAN, POSE, PROGRESS, TOP_POINTS
+from edge.matching.shrinking import LAYER
 
-DIRECTIONS = 16
-GROUP = 8  # planes added between two looks at the sum; a template has a multiple of this many points
-# A gradient responds in full when it points the template's way, and not at all from this cosine down.
-# A plain cosine would let any blob of the right size pass for the part.
-LEAST_COSINE = 0.66
-SHORTFALL = 0.4  # how far a partial sum may lag, in deviations of a sample of that many points
-BAND_PIXELS = 16_000  # the planes of one band of rows stay within a Pi's second-level cache
+GROUP = 8  # planes that are added at once; a template has a multiple of this many points
+# Each point of a rotation: its offset among the sectors, its row of responses, and its offset in the planes.
+OFFSETS = np.dtype([(name, "u4", TOP_POINTS) for name in ("sector", "response", "plane")])
 
 
-@leaf_kernel
-def unit_gradients(
-    pixels: np.ndarray, first_row: int, stride: int, least: float, east: np.ndarray, south: np.ndarray
+@linked(intp, LAYER, intp)
+def fold_of(layer: np.record, reach: int) -> int:
+    """Return an eighth of the number of sectors, up to the last pixel's, in whole vectors."""
+    return -(-((layer.height + reach) * (layer.width + reach) + reach) // (8 * LANES)) * LANES
+
+
+@linked(void, PLAN, intp, intp, intp, intp, OFFSETS)
+def lay_out(
+    plan: np.record, rotation: int, flipped: int, stride: int, length: int, offsets: np.record
 ) -> None:
-    """Fill flat int16 rows of this stride with Sobel directions of length 127, or 0 where there is none."""
-    height, width = pixels.shape
-    faintest = float32((8 * least) ** 2)
-    for i in range(east.size):
-        east[i] = south[i] = 0
-    for row in range(max(-first_row, 0), min((east.size - width) // stride + 1, height - first_row)):
-        y = first_row + row
-        above, here, below = pixels[max(y - 1, 0)], pixels[y], pixels[min(y + 1, height - 1)]
-        row_east, row_south = east[row * stride + 1 :], south[row * stride + 1 :]
-        for x in range(width - 2):
-            rising, falling = int16(below[x + 2] - above[x]), int16(above[x + 2] - below[x])
-            gx = float32(int16(rising + falling + 2 * int16(here[x + 2] - here[x])))
-            gy = float32(int16(rising - falling + 2 * int16(below[x + 1] - above[x + 1])))
-            squared = gx * gx + gy * gy
-            gain = float32(127) / math.sqrt(squared) if squared > faintest else float32(0)
-            row_east[x], row_south[x] = int16(gx * gain), int16(gy * gain)
+    for n in range(plan.top_points):
+        at = uint64(rotation)
+        plane = (plan.rotations[at, n, 2] + flipped * (DIRECTIONS // 2)) & (DIRECTIONS - 1)
+        plane = plane if plan.signed[n] else DIRECTIONS + (plane & (DIRECTIONS // 2 - 1))
+        shift = (plan.reach + plan.rotations[at, n, 1]) * stride + plan.reach + plan.rotations[at, n, 0]
+        offsets.sector[n], offsets.response[n] = shift, plane * RESPONSE_ROW
+        offsets.plane[n] = plane * length + shift
 
 
-@leaf_kernel
-def fill_planes(east: np.ndarray, south: np.ndarray, full: int, local: bool, planes: np.ndarray) -> None:
-    """Fill 16 planes, end to end, with responses from 0 to `full`; `local` ignores a gradient's sign."""
-    gain = full / (1 - LEAST_COSINE) * 1024 / 127
-    offset = int16(1024 * (full * LEAST_COSINE / (1 - LEAST_COSINE) - 0.75))
-    for direction in range(DIRECTIONS // 2):
-        turn = 2 * math.pi * direction / DIRECTIONS
-        cosine, sine = int16(gain * math.cos(turn)), int16(gain * math.sin(turn))
-        along, against = planes[direction * east.size :], planes[(direction + DIRECTIONS // 2) * east.size :]
-        for i in range(east.size):
-            dot = int16(east[i] * cosine + south[i] * sine)
-            response = uint8(int16(max(int16(abs(dot)), offset) - offset) >> 10)
-            along[i] = response if local or dot > 0 else uint8(0)
-            against[i] = response if local or dot < 0 else uint8(0)
+@linked(intp, BYTES, OFFSETS, intp, intp)
+def score_at(sectors: np.ndarray, offsets: np.record, count: int, place: int) -> int:
+    total = 0
+    for first in range(0, count, GROUP):
+        for n in range(GROUP):
+            sector = sectors[uint64(place + offsets.sector[uint64(first + n)])]
+            total += RESPONSES[uint64(offsets.response[uint64(first + n)] + sector)]
+    return uint32(total) // uint32(count)
 
 
-@leaf_kernel
-def add_planes(
-    planes: np.ndarray, starts: np.ndarray, cuts: np.ndarray, scores: np.ndarray, first: int, hot: np.ndarray
-) -> None:
-    """Sum `planes[start + i]` over all starts into `scores[first + i]`, in as many blocks as `hot` has.
-
-    A block is given up when all of it is below `cuts[k]` after k + 1 groups. `hot` gets a bit for each
-    position that reaches the last cut.
-    """
-    for block in range(len(hot)):
-        position, total, reached = block * LANES, filled(0), uint64(0)
-        for group in range(len(cuts)):
-            for point in range(GROUP):
-                total = add(total, load(planes, starts[uint64(group * GROUP + point)] + position))
-            reached = at_least(total, filled(cuts[group]))
-            if not reached:
-                break
-        store(scores, first + position, total)
-        hot[block] = reached
+@inner_kernel(forceinline=True)
+def full_add(total: object, a: object, b: object) -> tuple[object, object]:
+    """Return the sum and the carry of three planes of bits."""
+    differ = unlike(total, a)
+    return unlike(differ, b), either(both(total, a), both(differ, b))
 
 
-@leaf_kernel
-def find_peaks(
-    scores: np.ndarray, before: int, here: int, after: int, stride: int, hot: np.ndarray, peaks: np.ndarray
+@linked(intp, BYTES, OFFSETS, intp, intp, intp, uint32[::1])
+def count_points(
+    planes: np.ndarray, offsets: np.record, count: int, least: int, fold: int, hits: np.ndarray
 ) -> int:
-    """List the hot positions that beat their neighbours, at this rotation and at the two beside it.
+    """List the positions at which at least so many points have their bit, and return how many they are."""
+    lead, found = TOP_POINTS - least, 0  # the counter starts there, so that it overflows at `least`
+    for block in range(0, fold, LANES):
+        ones, twos, fours = filled(-(lead & 1)), filled(-(lead >> 1 & 1)), filled(-(lead >> 2 & 1))
+        eights, sixteens, enough = filled(-(lead >> 3 & 1)), filled(-(lead >> 4 & 1)), filled(0)
+        for first in range(0, count, GROUP):
+            at = offsets.plane[first:]
+            ones, a = full_add(ones, load(planes, block + at[0]), load(planes, block + at[1]))
+            ones, b = full_add(ones, load(planes, block + at[2]), load(planes, block + at[3]))
+            twos, c = full_add(twos, a, b)
+            ones, a = full_add(ones, load(planes, block + at[4]), load(planes, block + at[5]))
+            ones, b = full_add(ones, load(planes, block + at[6]), load(planes, block + at[7]))
+            twos, d = full_add(twos, a, b)
+            fours, carry = full_add(fours, c, d)
+            eights, carry = unlike(eights, carry), both(eights, carry)
+            sixteens, enough = unlike(sixteens, carry), either(enough, both(sixteens, carry))
+        if at_least(enough, filled(1)):
+            for bit in range(8):
+                lanes = at_least(both(enough, filled(1 << bit)), filled(1))
+                while lanes:
+                    hits[uint64(found)] = bit * fold + block + lowest_bit(lanes)
+                    lanes &= lanes - uint64(1)
+                    found += 1
+    return found
 
-    The three rotations' scores start at `before`, `here` and `after`. Of equal scores the earliest counts.
-    """
-    count = 0
-    for block in range(len(hot)):
-        if hot[block]:
-            position = block * LANES
-            earlier, later = load(scores, here + position - 1), load(scores, here + position + 1)
-            for at in range(position - 1, position + 2):
-                earlier = maximum(earlier, load(scores, here + at - stride))
-                later = maximum(later, load(scores, here + at + stride))
-                for row in range(-1, 2):
-                    earlier = maximum(earlier, load(scores, before + at + row * stride))
-                    later = maximum(later, load(scores, after + at + row * stride))
-            score = load(scores, here + position)
-            winners = hot[block] & ~at_least(earlier, score) & at_least(score, later)
-            while winners:
-                peaks[count] = position + lowest_bit(winners)
-                winners &= winners - uint64(1)
-                count += 1
-    return count
+
+@linked(boolean, BYTES, intp, intp, intp, intp)
+def is_peak(scores: np.ndarray, before: int, here: int, after: int, stride: int) -> bool:
+    """Say whether a score beats its neighbours at three rotations. Of equal scores the earliest counts."""
+    score = scores[uint64(here)]
+    beaten = (scores[uint64(here - 1)] >= score) | (scores[uint64(here + 1)] > score)
+    for x in range(-1, 2):
+        beaten |= (scores[uint64(here + x - stride)] >= score) | (scores[uint64(here + x + stride)] > score)
+    if beaten:
+        return False
+    for y in range(-1, 2):
+        for x in range(-1, 2):
+            beside = y * stride + x
+            beaten |= (scores[uint64(before + beside)] >= score) | (scores[uint64(after + beside)] > score)
+    return not beaten
 
 
-@kernel
+@linked(intp, BYTES, OFFSETS, intp, float64, uint32[::1], BYTES)
+def score_hits(
+    sectors: np.ndarray, offsets: np.record, count: int, least: float, hits: np.ndarray, scores: np.ndarray
+) -> int:
+    """Enter in `scores` the hits that have the least score, keep only those, and return how many they are."""
+    kept = 0
+    for n in range(len(hits)):
+        at = hits[n]
+        score = score_at(sectors, offsets, count, at)
+        passes = score >= least * FULL
+        hits[uint64(kept)], scores[at] = at, score * passes
+        kept += passes
+    return kept
+
+
+@linked(void, BYTES, LAYER, PLAN, intp, array_of(PEAK), PROGRESS, allocates=True)
 def scan(
-    pixels: np.ndarray,
-    step: float,
-    origin: float,
-    rotations: np.ndarray,
-    reach: int,
-    first: int,
-    count: int,
-    scale: float,
-    least_gradient: float,
-    least_score: float,
-    signs: int,
-) -> np.ndarray:
-    """Return a pose for each peak of at least this score on a layer.
+    sectors: np.ndarray, layer: np.record, plan: np.record, number: int, peaks: np.ndarray, state: np.record
+) -> None:
+    """Add the peaks of the plan's scan `number`. All are counted, even if there is no room for them.
 
-    `rotations` is (angles, points, 3) of dx, dy and direction, with offsets of up to `reach`. Of them,
-    `count` are tried, from `first` on. `signs` is 1 for the taught contrast, 2 for both, and 0 for each
-    edge's own. The template may reach past the picture's border.
+    The template may reach past the picture's border.
     """
-    height, width = pixels.shape
-    angles, points, _ = rotations.shape
-    full = 255 // points
-    stride = width + reach  # one row's right margin is the next row's left margin
-    bands = max(height // max(BAND_PIXELS // stride, 4 * reach), 1)
-    band_rows = -(-height // bands)
-    blocks = -(-(band_rows + 2) * stride // LANES)  # with a row above and below, for the peaks
-    plane_size = blocks * LANES + 2 * reach * (stride + 1)
-    planes, gradients = np.empty(DIRECTIONS * plane_size, np.uint8), np.empty(2 * plane_size, np.int16)
-    # Three rotations' scores take turns, and a fourth map stays zero to lie beyond either end.
-    margin = stride + 1
-    map_size = blocks * LANES + 2 * margin
-    scores, hot = np.empty(4 * map_size, np.uint8), np.empty((2, blocks), np.uint64)
+    stride, fold, count = layer.width + plan.reach, fold_of(layer, plan.reach), plan.top_points
+    length = fold + -(-2 * plan.reach * (stride + 1) // LANES) * LANES
+    kinds = PLANES if plan.has_unsigned else DIRECTIONS
+    # Three rotations' scores take turns, in maps that are zero but for their hits.
+    margin, size = stride + 1, 8 * fold + stride + 1
+    planes, hits = np.empty(kinds * length + 3 * size + margin, uint8), np.empty(3 * size, uint32)
+    scores, offsets = planes[kinds * length :], local(OFFSETS)
     for i in range(len(scores)):
         scores[i] = 0
-    starts, peaks = np.empty(points, np.int32), np.empty(blocks * LANES, np.int32)
-    cuts = np.empty(points // GROUP, np.uint8)
-    for group in range(len(cuts)):
-        seen = (group + 1) * GROUP
-        cuts[group] = max(
-            full * (least_score * seen - SHORTFALL * math.sqrt(seen * (points - seen) / points)), 1
-        )
-    poses, found = np.empty((256, POSE_COLUMNS), np.float64), 0
-
-    for top in range(0, height, band_rows):
-        east, south = gradients[:plane_size], gradients[plane_size:]
-        unit_gradients(pixels, top - 1 - reach, stride, least_gradient, east[reach:], south[reach:])
-        for i in range(reach):
-            east[i] = south[i] = 0
-        fill_planes(east, south, full, signs == 0, planes)
-        for flip in range(max(signs, 1)):
-            before = here = 3 * map_size + margin
-            for place in range(count + 1):  # peaks are sought one rotation behind the sums
-                after = (place % 3 if place < count else 3) * map_size + margin
-                if place < count:
-                    rotation = rotations[(first + place) % angles]
-                    for point in range(points):
-                        plane = (rotation[point, 2] + flip * DIRECTIONS // 2) % DIRECTIONS
-                        shift = (reach + rotation[point, 1]) * stride + reach + rotation[point, 0]
-                        starts[point] = plane * plane_size + shift
-                    add_planes(planes, starts, cuts, scores, after, hot[place % 2])
-                new = (
-                    find_peaks(scores, before, here, after, stride, hot[1 - place % 2], peaks) if place else 0
+    fill_planes(sectors, fold, length, kinds, planes)
+    for flipped in range(max(plan.signs, 1)):
+        before, here, after, oldest, older, newest = 0, size, 2 * size, 0, 0, 0
+        for place in range(plan.rotation_count + 3):  # peaks are sought one rotation behind the scores
+            before, here, after, oldest, older, newest = here, after, before, older, newest, oldest
+            for hit in range(after, after + newest):
+                scores[uint64(margin + after + hits[uint64(hit)])] = 0
+            newest = 0
+            if place < plan.rotation_count:
+                least = plan.strong_score if state.affordable < 0 else plan.least_top_score
+                lay_out(plan, (plan.first_rotation + place) % plan.angles, flipped, stride, length, offsets)
+                newest = count_points(
+                    planes, offsets, count, max(int(least * count + 0.5), 1), fold, hits[after:]
                 )
-                if found + new > len(poses):
-                    old, poses = poses, np.empty((2 * (found + new), POSE_COLUMNS), np.float64)
-                    for row in range(found):
-                        for column in range(POSE_COLUMNS):
-                            poses[row, column] = old[row, column]
-                for i in range(new):
-                    y, x = top + peaks[i] // stride - 1, peaks[i] % stride
-                    if x < width and top <= y < min(top + band_rows, height):
-                        poses[found, X], poses[found, Y] = x * step + origin, y * step + origin
-                        poses[found, ANGLE] = (first + place - 1) * 2 * math.pi / angles
-                        poses[found, SCALE], poses[found, SIGN] = scale, (1 - 2 * flip if signs else 0)
-                        poses[found, SCORE] = poses[found, FIT] = scores[here + peaks[i]] / (full * points)
-                        poses[found, WHOLE] = 0
-                        found += 1
-                before, here = here, after
-    return poses[:found]
+                state.affordable -= newest
+                newest = score_hits(
+                    sectors, offsets, count, least, hits[after : after + newest], scores[margin + after :]
+                )
+            for hit in range(here, here + older):
+                at = hits[uint64(hit)] + margin
+                if not is_peak(scores, before + at, here + at, after + at, stride):
+                    continue
+                if (at - margin) % stride < layer.width and at - margin < layer.height * stride:
+                    peak = peaks[min(state.peaks, len(peaks) - 1)]
+                    peak.place, peak.rotation = at - margin, plan.first_rotation + place - 1
+                    peak.scan, peak.flipped, peak.score = number, flipped, scores[here + at]
+                    state.peaks += 1
+
+
+@linked(intp, BYTES, LAYER, PLAN, PEAK)
+def score_again(sectors: np.ndarray, layer: np.record, plan: np.record, peak: np.record) -> int:
+    offsets = local(OFFSETS)
+    lay_out(plan, peak.rotation % plan.angles, peak.flipped, layer.width + plan.reach, 0, offsets)
+    return score_at(sectors, offsets, plan.top_points, peak.place)
+
+
+@linked(void, BYTES, LAYER, PLAN, POSE)
+def erase(sectors: np.ndarray, layer: np.record, plan: np.record, pose: np.record) -> None:
+    """Flatten the gradients that a part accounts for, so that the peaks which are made of them fade."""
+    stride, zoom = layer.width + plan.reach, pose.scale / layer.step
+    cosine, sine = zoom * math.cos(pose.angle), zoom * math.sin(pose.angle)
+    left, top = (pose.x - layer.origin) / layer.step + 0.5, (pose.y - layer.origin) / layer.step + 0.5
+    for n in range(plan.erased_count):
+        px, py = plan.erased[n, 0], plan.erased[n, 1]
+        x, y = left + cosine * px + sine * py, top + cosine * py - sine * px
+        if 0 <= x < layer.width and 0 <= y < layer.height:
+            turns = (plan.erased[n, 2] - pose.angle) / math.tau + (0.5 if pose.sign < 0 else 0.0)
+            plane = int((turns + 8) * DIRECTIONS + 0.5) & (DIRECTIONS - 1)
+            plane = plane if plan.erased[n, 3] else DIRECTIONS + (plane & (DIRECTIONS // 2 - 1))
+            middle = (int(y) + plan.reach) * stride + int(x) + plan.reach
+            for row in range(-1, 2):
+                for column in range(-1, 2):
+                    at = uint64(middle + row * stride + column)
+                    sectors[at] = (
+                        FLAT if RESPONSES[uint64(plane * RESPONSE_ROW + sectors[at])] else sectors[at]
+                    )

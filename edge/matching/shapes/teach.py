@@ -1,5 +1,6 @@
 """Turns a template picture into edges on each level, a top layer that suits it, and its rotations."""
 
+import cmath
 import math
 from dataclasses import replace
 
@@ -7,40 +8,39 @@ import cv2
 import numpy as np
 
 from edge.errors import InputError
-from edge.matching.pyramid import Layer, Pyramid
-from edge.matching.shapes.edges import edge_points, noise_level, spread_out
-from edge.matching.shapes.refine import ANGLE, FIT, POSE_COLUMNS, SCALE, SIGN, X, Y, refine
-from edge.matching.shapes.scan import DIRECTIONS, GROUP, scan
-from edge.matching.shapes.template import MAX_TOP_RADIUS, ROUND, Edges, Template, reach, thickness
+from edge.matching.pyramid import Pyramid
+from edge.matching.search import Search
+from edge.matching.shapes.corners import corner_probes, is_plain
+from edge.matching.shapes.directions import DIRECTIONS, FLAT, FULL, RESPONSE_ROW, RESPONSES, SECTORS
+from edge.matching.shapes.edges import spread_out
+from edge.matching.shapes.finding import find_rows
+from edge.matching.shapes.locatable import check_edges
+from edge.matching.shapes.records import MOST_LEVELS, MOST_POINTS, TOP_POINTS
+from edge.matching.shapes.sample import Sample
+from edge.matching.shapes.scan import GROUP
+from edge.matching.shapes.symmetry import find_symmetry
+from edge.matching.shapes.template import MAX_TOP_RADIUS, Edges, Template, thickness
 
 FEWEST_POINTS = 16
-LEVEL_POINTS = 384  # more than this hardly improves a pose
 OUTLINE_POINTS = 4000
-BORDER = 1  # pixels; the gradient on the template's rim depends on what lies outside it
-MASK_GROWTH = 2  # pixels, so that a mask drawn along the part's outline keeps that outline
 JUDGED_RADIUS = 48  # a match is verified on the finest level where the shape's radius is at most this
 TOP_RADII = (8, 9.5, 11, 13, 16, 20, 26, 36, 50, 70, MAX_TOP_RADIUS - 2)  # tried in turn; cost is their cube
 NEAR_A_LEVEL = 0.1  # octaves; so near a level of the pyramid, that level saves resampling the picture
 TOP_THICKNESS = 5  # pixels that a slender shape must keep across
-TOP_POINTS = 32
 STEADY_SCORE = 0.75
 ANGLE_STEP = 1.6  # pixels that the outermost point moves from one rotation to the next
-SYMMETRIC_FIT = 0.95
-HIGHEST_SYMMETRY = 36
+MARKED_RADIUS = 200  # marks are sought on the finest level where the shape's radius is at most this
+# Whatever a shape's symmetry, one of its turns is among these.
+TWIN = Search(min_score=0.6, max_matches=1, angles=(115, 185))
 
 
-def teach(grey: np.ndarray, mask: np.ndarray | None) -> Template:
-    usable = np.zeros_like(grey)
-    usable[BORDER:-BORDER, BORDER:-BORDER] = 255
-    if mask is not None:
-        usable &= cv2.dilate(mask, np.ones((2 * MASK_GROWTH + 1,) * 2, np.uint8))
-    pyramid, noise = Pyramid(grey), noise_level(grey)
+def teach(sample: Sample) -> Template:
+    def edges_of(step: float) -> Edges:
+        points, contrast = sample.edges(step)
+        return Edges(points, step, contrast)
 
-    def edges_of(layer: Layer) -> Edges:
-        points, contrast = edge_points(layer, usable, noise)
-        return Edges(points, layer.step, contrast)
-
-    levels = [edges_of(pyramid.level(n)) for n in range(max(int(math.log2(max(grey.shape) / 12)), 0) + 1)]
+    count = max(int(math.log2(max(sample.pyramid.grey.shape) / 12)), 0) + 1
+    levels = [edges_of(2.0**n) for n in range(min(count, MOST_LEVELS))]
     while levels and len(levels[0].points) < FEWEST_POINTS:  # a soft or noisy edge shows on a coarser level
         del levels[0]
     if not levels:
@@ -52,7 +52,7 @@ def teach(grey: np.ndarray, mask: np.ndarray | None) -> Template:
     radii = [_radius(edges.points[:, :2] - edges.points[:, :2].mean(axis=0)) / edges.step for edges in levels]
     judge = next((n for n, radius in enumerate(radii) if radius <= JUDGED_RADIUS), len(levels) - 1)
     judged = levels[judge].points
-    _check_two_directions(judged)
+    check_edges(sample, levels[judge])
     centroid = judged[:, :2].mean(axis=0)
 
     def centred(edges: Edges, count: int) -> Edges:
@@ -73,14 +73,14 @@ def teach(grey: np.ndarray, mask: np.ndarray | None) -> Template:
         last = step == 1 or top_radius == TOP_RADII[-1]
         if across / step < TOP_THICKNESS and not last:
             continue
-        top = edges_of(pyramid.shrunk(step))
+        top = edges_of(step)
         top = top._replace(
             points=top.points[np.hypot(*(top.points[:, :2] - centroid).T) < MAX_TOP_RADIUS * top.step]
         )
         if len(top.points) >= (GROUP if last else FEWEST_POINTS):
             top = centred(top, TOP_POINTS)
             rotations = _rotations(top)
-            tried.append((_steadiness(pyramid, centroid, top, rotations), top, rotations))
+            tried.append((_steadiness(sample.pyramid, centroid, top, rotations), top, rotations))
             if tried[-1][0] >= STEADY_SCORE or len(tried) == 5:
                 break
         if last:
@@ -93,7 +93,7 @@ def teach(grey: np.ndarray, mask: np.ndarray | None) -> Template:
     template = Template(
         outline,
         (float(centroid[0]), float(centroid[1])),
-        tuple(centred(edges, LEVEL_POINTS) for edges in levels),
+        tuple(centred(edges, MOST_POINTS) for edges in levels),
         judge,
         next((n for n, radius in enumerate(radii) if radius <= 128), judge),
         top,
@@ -101,20 +101,29 @@ def teach(grey: np.ndarray, mask: np.ndarray | None) -> Template:
         max(top_score, 0.3),
         symmetry=1,
     )
-    return replace(template, symmetry=_symmetry(pyramid, template))
+    # The coarsest level that shows a mark is the surest, as specks and wear are gone there.
+    finest = next((n for n, size in enumerate(radii) if size <= MARKED_RADIUS), judge)
+    template = _with_symmetry(sample, template, levels[finest : judge + 1][::-1])
+    if not is_plain(template.levels[judge]):
+        return template
+    probes = corner_probes(sample, levels[judge])
+    probes[:, :2] -= centroid
+    return replace(template, corners=probes)
+
+
+def teach_cut_out(grey: np.ndarray, mask: np.ndarray | None, alpha: np.ndarray, is_whole: bool) -> Template:
+    """A whole picture is often cropped to its outline. Where a region cuts through a part, that is none."""
+    if not alpha.any():
+        raise InputError("the template is all transparent; choose a region that holds the part")
+    margin = (4 + max(alpha.shape) // 8) * is_whole  # more than a pixel of the top layer
+    mask = None if mask is None else np.pad(mask, margin, "edge")
+    template = teach(Sample(np.pad(grey, margin, "edge"), mask, np.pad(alpha, margin)))
+    x, y = template.centroid
+    return replace(template, outline=template.outline - margin, centroid=(x - margin, y - margin))
 
 
 def _radius(offsets: np.ndarray) -> float:
     return float(np.hypot(offsets[:, 0], offsets[:, 1]).max())
-
-
-def _check_two_directions(points: np.ndarray) -> None:
-    weakest, strongest = np.linalg.eigvalsh(points[:, 2:].T @ points[:, 2:])
-    if weakest < 0.01 * strongest:
-        raise InputError(
-            "the template has no usable edges: they all run one way, so it could slide along them;"
-            " choose a region with a corner or a curve"
-        )
 
 
 def _rotations(top: Edges) -> np.ndarray:
@@ -141,26 +150,32 @@ def _steadiness(pyramid: Pyramid, centroid: np.ndarray, top: Edges, rotations: n
         warp[:, 2] += (np.array([middle + dx, middle + dy]) + 0.5) * top.step / step - 0.5 - centre
         turned = cv2.warpAffine(source, warp, (side, side), borderMode=cv2.BORDER_REPLICATE)
         pixels = Pyramid(turned).shrunk(top.step / step).pixels
-        poses = scan(pixels, 1.0, 0.0, rotations, reach(rotations), index, 2, 1.0, top.faintest, 0.2, 1)
-        scores.append(poses[np.hypot(*(poses[:, :2] - middle).T) < 2.5, FIT].max(initial=0))
+        scores.append(_best_score(pixels, middle, top, rotations[index : index + 2].astype(int)))
     return float(np.mean(scores))
 
 
-def _symmetry(pyramid: Pyramid, template: Template) -> int:
-    """Return the highest order of rotation at which the template fits its own picture."""
-    edges = template.levels[template.scored]
-    layer = pyramid.level(round(math.log2(edges.step)))
+def _best_score(pixels: np.ndarray, middle: int, top: Edges, rotations: np.ndarray) -> float:
+    """Return the best score that the scan would give these rotations, within a pixel of the middle."""
+    gradient = cv2.Sobel(pixels, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(pixels, cv2.CV_32F, 0, 1)
+    sectors = np.floor(np.angle(gradient) / math.tau * SECTORS).astype(int) % SECTORS
+    sectors[np.abs(gradient) <= 8 * top.faintest] = FLAT
+    dx, dy, planes = rotations.transpose(2, 0, 1)
+    planes = np.where(top.points[: planes.shape[1], 4], planes, DIRECTIONS + planes % (DIRECTIONS // 2))
+    ys, xs = middle + np.mgrid[-1:3, -1:3].reshape(2, -1, 1, 1)
+    return float(RESPONSES[planes * RESPONSE_ROW + sectors[ys + dy, xs + dx]].mean(axis=2).max() / FULL)
 
-    def fits(angle: float) -> bool:
-        pose = np.zeros((1, POSE_COLUMNS))
-        pose[0, [X, Y, ANGLE, SCALE, SIGN]] = *template.centroid, angle, 1, 1
-        bounds = (angle, angle, 1.0, 1.0)
-        kept, _ = refine(*layer, edges.points, pose, bounds, edges.faintest, 2, 3, 1.0, SYMMETRIC_FIT, -1.0)
-        return bool((kept[:, FIT] >= SYMMETRIC_FIT).any())
 
-    # A small turn fits almost any small shape, so the one nearest to a half turn must fit too.
-    every = range(2, HIGHEST_SYMMETRY + 1)
-    orders = [n for n in every if fits(math.tau / n) and fits(math.tau * (n // 2) / n)]
-    if len(orders) == HIGHEST_SYMMETRY - 1:
-        return ROUND
-    return max(n for n in (1, *orders) if all(d in orders for d in range(2, n) if n % d == 0))
+def _with_symmetry(sample: Sample, template: Template, levels: list[Edges]) -> Template:
+    """Seek the template, turned, in its own picture. If it is there, the point that stays is its axis."""
+    height, width = sample.pyramid.grey.shape
+    twins = find_rows(template, (width, height), sample.pyramid, TWIN, 0, 0)
+    if not twins:
+        return template
+    middle, (x, y, degrees, *_) = complex(width - 1, height - 1) / 2, twins[0]
+    turn = cmath.rect(1, -math.radians(degrees))
+    axis = (complex(x, y) - middle * turn) / (1 - turn)
+    order, marks = find_symmetry(sample, levels, axis)
+    axis -= complex(*template.centroid)
+    if marks:
+        marks.edges.points[:, :2] += axis.real, axis.imag
+    return replace(template, symmetry=order, axis=(axis.real, axis.imag), marks=marks)
