@@ -9,7 +9,7 @@ from edge.errors import InputError
 from edge.geometry import Box
 from edge.matching.shapes.model import ShapeModel
 from edge.meters.pointers import Pointer
-from edge.meters.red_wheels import RED, redness_of
+from edge.meters.scale_ring import red_parts
 
 SEARCH = {"angles": (-20.0, 20.0), "max_matches": 1, "min_score": 0.4}
 AROUND_WHEELS, AROUND_DIALS = 2.0, 1.8  # in digit heights, and in lengths of a pointer
@@ -34,7 +34,8 @@ def teach_anchor(picture: np.ndarray, wheels: Box | None, pointers: Sequence[Poi
     left, top = np.maximum(np.min(corners, 0), INSET * size).astype(int).tolist()
     right, bottom = np.minimum(np.max(corners, 0), (1 - INSET) * size).astype(int).tolist()
     if picture.ndim == 3 and right > left and bottom > top:  # what is red turns, as the leak wheel does
-        red = (redness_of(picture[top:bottom, left:right]) > RED).astype(np.uint8)
+        red = red_parts(picture[top:bottom, left:right]).astype(np.uint8)
+        red = cv2.erode(red, np.ones((max(size) // 120 + 1,) * 2, np.uint8))  # but red print does not
         mask[top:bottom, left:right][cv2.dilate(red, np.ones((max(size) // 40,) * 2, np.uint8)) > 0] = 0
     try:
         anchor = ShapeModel.from_picture(picture, (left, top, right - left, bottom - top), mask, "face")

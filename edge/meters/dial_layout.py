@@ -16,6 +16,7 @@ SEARCH_SIDE = 800  # a larger photo is searched at this size
 TILES = (0.11, 0.18, 0.3, 0.5)  # of the photo's longer side
 LIKELY, SURE = 0.3, 0.4  # the presence of a pointer in a tile, and in a close look
 SAME_SIZE = 1.45  # the pointers of one meter differ by less than this factor
+AS_CLEAR, LEAST_APART = 0.25, 2.2  # and are this like a dial beside the best, and this many lengths apart
 MOST_DIALS = 8
 NEIGHBOURS = 1.7  # dials that follow each other are no further apart than this, in the usual spacing
 # A layout costs its pointers' squared errors in divisions, and these.
@@ -68,9 +69,15 @@ def find_pointers(picture: np.ndarray) -> list[Pointer]:
     found = finder.find(small, regions) if regions else []
     likeness = {one: likeness_to_a_dial(small, one) for one in found if _clearness(one) > SURE}
     ranked = sorted(likeness, key=likeness.__getitem__, reverse=True)
-    sure = _distinct([one for one in ranked if likeness[one] > LIKE_A_DIAL], 1.3)
-    sizes = ([one for one in sure if 1 / SAME_SIZE < one.length / like.length < SAME_SIZE] for like in sure)
-    kept = max(sizes, key=lambda group: sum(likeness[one] for one in group), default=[])[:MOST_DIALS]
+    if not ranked:
+        return []
+    best, least = ranked[0], max(LIKE_A_DIAL, AS_CLEAR * likeness[ranked[0]])
+    alike = [
+        one
+        for one in ranked
+        if likeness[one] > least and 1 / SAME_SIZE < one.length / best.length < SAME_SIZE
+    ]
+    kept = _distinct(alike, LEAST_APART)[:MOST_DIALS]
     return [one._replace(x=one.x / zoom, y=one.y / zoom, length=one.length / zoom) for one in kept]
 
 

@@ -11,18 +11,14 @@ RED_INK = 0.85  # the quantile of a wheel's pixels that lies in its digit's stro
 LEAST_BLACK_WHEELS, MOST_RED_WHEELS = 3, 4
 
 
-def redness_of(picture: np.ndarray) -> np.ndarray:
-    blue, green, red = picture.transpose(2, 0, 1).astype(np.float32)
-    return (red - np.maximum(green, blue) - np.abs(green - blue) / 2) / (red + 20.0)
-
-
 def count_red_wheels(frame: np.ndarray, reading: Reading) -> int:
     """Return how many digits at the end are red, or on red, after several that are not."""
     digits, box = reading.digits, Box.of(reading.quad)
     if frame.ndim == 2 or len(digits) <= LEAST_BLACK_WHEELS or not reading.text.isdigit():
         return 0
     columns = max(4, round(box.length / box.height * ROWS))
-    redness = redness_of(upright_cut(frame, reading.quad, (columns, ROWS)))
+    blue, green, red = upright_cut(frame, reading.quad, (columns, ROWS)).transpose(2, 0, 1).astype(np.float32)
+    redness = (red - np.maximum(green, blue) - np.abs(green - blue) / 2) / (red + 20.0)
     if redness.max() < RED:
         return 0
     half = max(1, columns // len(digits) // 3)

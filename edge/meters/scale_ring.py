@@ -21,16 +21,17 @@ def likeness_to_a_dial(picture: np.ndarray, pointer: Pointer) -> float:
     """Return more than LIKE_A_DIAL for a dial. A red pointer makes up for a scale that is hard to see."""
     side = 2 * REACH * pointer.length
     close = cut(picture, Box(pointer.x, pointer.y, side, side, pointer.angle), (SIDE, SIDE))
-    return _tenfold_symmetry(close) + RED_IS_WORTH * (close.ndim == 3 and _is_red(close))
-
-
-def _is_red(close: np.ndarray) -> bool:
-    """The pointer points to the right, and the light may have any tint."""
-    lead = np.log((close[..., 2] + 10.0) / (close[..., 1] + 10.0))
-    middle = SIDE // 2
-    return bool(
-        np.median(lead[middle - 2 : middle + 2, middle - 4 : middle + 14]) - np.median(lead) > RED_LEAD
+    middle = SIDE // 2  # from which the pointer points to the right
+    is_red = (
+        close.ndim == 3 and red_parts(close)[middle - 2 : middle + 2, middle - 4 : middle + 14].mean() > 0.5
     )
+    return _tenfold_symmetry(close) + RED_IS_WORTH * bool(is_red)
+
+
+def red_parts(picture: np.ndarray) -> np.ndarray:
+    """Return where a BGR picture is redder than most of it, under light of any tint."""
+    lead = np.log((picture[..., 2] + 10.0) / (picture[..., 1] + 10.0))
+    return lead > np.median(lead) + RED_LEAD
 
 
 def _tenfold_symmetry(close: np.ndarray) -> float:

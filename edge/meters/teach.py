@@ -55,7 +55,7 @@ def teach_meter(picture: np.ndarray, value: str) -> TaughtMeter:
     picture, typed = checked(picture), parse_typed(value)
     view = Reader(angles=ANY_ANGLE, explain=True).look(picture)
     pointers, seen = find_pointers(picture), list[str]()
-    for wheels in (*_wheels_that_fit(picture, view, typed, seen), None):
+    for wheels in list(_wheels_that_fit(picture, view, typed, seen)) or [None]:
         box = Box.of(wheels.reading.quad) if wheels else None
         free = [one for one in pointers if not (box and box.shares_a_line(Box(one.x, one.y, 1, 1)))]
         top = len(str(int(typed.value))) - 1
@@ -73,7 +73,7 @@ def teach_meter(picture: np.ndarray, value: str) -> TaughtMeter:
             and count_decimals(total) < typed.decimals
         ):
             total = f"{total.text} with dials that point elsewhere"
-        if isinstance(total, Reading) and _agrees(total, typed, dials):
+        if isinstance(total, Reading) and _agrees(total, typed, dials, wheels is not None):
             anchor = teach_anchor(picture, box, free)
             check = draw_check(picture, total, dials, anchor)
             unit = _unit_on(view)
@@ -83,6 +83,8 @@ def teach_meter(picture: np.ndarray, value: str) -> TaughtMeter:
             )
         if wheels:
             seen.insert(0, total if isinstance(total, str) else total.text)
+    if not seen and len(pointers) > 1:
+        seen.append(f"{len(pointers)} dials that point elsewhere")
     if not seen:
         raise InputError(
             "no meter is found in the photo; take a sharp one, without glare, that its face fills"
@@ -166,10 +168,17 @@ def _field(wheels: Wheels | None, dials: list[Dial]) -> dict[str, Any]:
     return field
 
 
-def _agrees(total: Reading, typed: Typed, dials: list[Dial]) -> bool:
-    """The finest dials, or the last wheel, may have moved between the owner's look and the photo."""
+def _agrees(total: Reading, typed: Typed, dials: list[Dial], has_wheels: bool) -> bool:
+    """The finest dials, or the last wheel, may have moved between the owner's look and the photo.
+
+    Dials alone get no such grace: their tilt is free, and some tilt makes them roughly any value.
+    """
     assert total.value is not None
-    slack = 10.0 ** (dials[-1].power + count_moving(dials)) if dials else 1.5 * 10.0 ** -count_decimals(total)
+    if not has_wheels and count_decimals(total) < typed.decimals:
+        return False
+    slack = 1.5 * 10.0 ** -count_decimals(total)
+    if dials:
+        slack = 10.0 ** (dials[-1].power + count_moving(dials) * has_wheels)
     return -slack <= total.value - typed.value <= slack + 10.0**-typed.decimals
 
 

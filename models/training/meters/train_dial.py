@@ -25,6 +25,7 @@ from models.training.meters import dials, network
 
 LAYERS = ((16, 3, 2), (32, 3, 2), (32, 3, 1), (56, 3, 2), (56, 3, 1), (56, 3, 1))
 SAMPLES, STEPS, BATCH = 70_000, 8000, 64
+PHOTOS = 640
 MOST_POINTERS, NOWHERE = 3, 1000.0
 NEAR = 1.0  # cells; those this near a hub learn its pointer
 BLUR = 0.55  # of a direction, in bins
@@ -34,8 +35,11 @@ def drawn(path: Path, folders: list[Path]) -> tuple[np.ndarray, np.ndarray]:
     """Return pictures, and for each (MOST_POINTERS, 4): x, y, length, angle. The file keeps them."""
     if not path.exists():
         dice = Dice(1)
-        photos = [cv2.imread(str(photo)) for folder in folders for photo in sorted(folder.rglob("*.jpg"))]
-        photos = [photo[:600, :600] for photo in photos if min(photo.shape[:2]) > DIAL_SIDE]
+        paths = [photo for folder in folders for photo in sorted(folder.rglob("*.jpg"))]
+        photos = [
+            cv2.imread(str(photo))[:600, :600].copy() for photo in paths[:: max(1, len(paths) // PHOTOS)]
+        ]
+        photos = [photo for photo in photos if min(photo.shape[:2]) > DIAL_SIDE]
         pictures = np.zeros((SAMPLES, DIAL_SIDE, DIAL_SIDE, 3), np.uint8)
         pointers = np.full((SAMPLES, MOST_POINTERS, 4), NOWHERE, np.float32)
         for place in range(SAMPLES):
