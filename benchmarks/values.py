@@ -25,12 +25,13 @@ from benchmarks.timing import print_table
 from benchmarks.troubled_display import DISPLAY, FPS, LOGO, LOOKS, SensorNoise, device, film
 from camera.files import Recording
 from camera.pictures import load_picture
+from edge.digits.text import MethodName
 from edge.matching.shapes.model import ShapeModel
 from edge.notation import parse_region
 from edge.pipeline.camera_state import CameraState
 from edge.pipeline.frame import Pipeline
 from edge.results import Value
-from edge.settings import CameraSettings, FieldSettings, Method, TargetSettings
+from edge.settings import CameraSettings, FieldSettings, TargetSettings
 
 PROMPT, SHOWN = 0.25, 0.5  # seconds
 
@@ -57,7 +58,7 @@ class Player:
         return [value for value in changes if value.state == "ok"]
 
 
-def pipelines(method: Method, look: str = "LCD") -> dict[str, Pipeline]:
+def pipelines(method: MethodName, look: str = "LCD") -> dict[str, Pipeline]:
     with tempfile.TemporaryDirectory() as folder:
         logo = TargetSettings(Path(folder) / "logo.npz")
         ShapeModel.from_picture(device("", look), LOGO).save(logo.model)

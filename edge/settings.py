@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import force_setattr
 
+from edge.digits.text import MethodName
 from edge.errors import InputError
 from edge.matching.search import Search
 from edge.results import Range, Region
@@ -23,9 +24,6 @@ MAIN_FIELD = "main"
 MAX_NAME_LENGTH = 64
 MAX_COORDINATE = 32_000  # the longest side of a picture
 
-Method = Literal[
-    "auto", "edge", "pixel", "pixel-sad", "pixel-ssd", "pixel-ncc", "pixel-two-stage", "pca", "cnn"
-]
 Count = Annotated[int, Meta(ge=1)]
 Positive = Annotated[float, Meta(gt=0)]
 NotNegative = Annotated[float, Meta(ge=0)]
@@ -124,7 +122,7 @@ class FieldSettings(Section, frozen=True):
     only_increases: bool = False
     tolerance: NotNegative = 0.0
     settle: NotNegative | None = None  # seconds
-    method: Method | None = None  # these three are the camera's, unless given
+    method: MethodName | None = None  # these three are the camera's, unless given
     angles: Range | None = None
     digits_model: Path | None = None
     device_class: str | None = None
@@ -189,7 +187,7 @@ class CameraSettings(Section, frozen=True):
     light_on: Command = ()
     light_off: Command = ()
     warmup_frames: Annotated[int, Meta(ge=0)] = 10
-    method: Method = "auto"
+    method: MethodName = "auto"
     angles: Range = (-45.0, 45.0)
     digits_model: Path | None = None
     decimal_mark: Literal[".", ","] | None = None

@@ -11,10 +11,11 @@ from importlib.metadata import version
 
 from camera import v4l2
 from camera.errors import SourceError
-from edge.settings import CameraSettings, Method
+from edge.digits.text import MethodName
+from edge.settings import CameraSettings
 
 LIBRARIES = ("numpy", "numba", "pyzmq")
-MEASURED_METHODS: tuple[Method, ...] = ("auto", "edge")
+MEASURED_METHODS: tuple[MethodName, ...] = ("auto", "edge")
 MEASURED_FRAMES = 30
 
 
@@ -77,7 +78,7 @@ def _kernels() -> Iterator[str]:
     yield f"ready in {time.monotonic() - start:.1f} s"
 
 
-def _measure(method: Method) -> tuple[str, bool]:
+def _measure(method: MethodName) -> tuple[str, bool]:
     """Return a line on the method's speed, and whether it reads the demo at all."""
     import cv2
 

@@ -10,7 +10,7 @@ from edge.atomic import write_atomically
 from edge.cli.batch import use_one_thread_a_frame
 from edge.cli.options import range_option
 from edge.cli.shots import PROGRESS_DELAY
-from edge.settings import Method
+from edge.digits.text import MethodName
 
 if TYPE_CHECKING:
     from edge.digits.glyphs.evaluation import Evaluation
@@ -19,7 +19,13 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="a folder of MNIST files, or with one sub-folder a digit")
-    add("--method", choices=get_args(Method), default="auto", metavar="M", help="%(choices)s (default: auto)")
+    add(
+        "--method",
+        choices=get_args(MethodName),
+        default="auto",
+        metavar="M",
+        help="%(choices)s (default: auto)",
+    )
     add("--digits", type=Path, metavar="MODEL", help="a model made by `teach glyphs` or `teach digits`")
     add("--angles", type=range_option, default=(0, 0), metavar="LOW:HIGH", help="the tilt that edge tries")
     add("--mistakes", type=Path, metavar="PNG", help="save a sheet of the mistakes")

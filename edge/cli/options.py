@@ -9,9 +9,10 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from edge.digits.text import MethodName
 from edge.errors import InputError
 from edge.notation import parse_range, parse_region
-from edge.settings import CameraSettings, Method
+from edge.settings import CameraSettings
 
 
 def option_type[T](parse: Callable[[str], T]) -> Callable[[str], T]:
@@ -65,7 +66,9 @@ def add_region(parser: argparse.ArgumentParser, help: str) -> None:
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """Add what `read` and `serve` share. `with_reading_options` lays them over the file's settings."""
     parser.add_argument("--config", type=Path, metavar="FILE", help="a TOML configuration")
-    parser.add_argument("--method", choices=get_args(Method), metavar="M", help="%(choices)s (default: auto)")
+    parser.add_argument(
+        "--method", choices=get_args(MethodName), metavar="M", help="%(choices)s (default: auto)"
+    )
     parser.add_argument(
         "--angles", type=range_option, metavar="LOW:HIGH", help="the numbers' tilt (default: -45:45)"
     )

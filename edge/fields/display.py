@@ -42,7 +42,7 @@ class KnownDisplay:
         self._doubted_seconds, self._doubted_frames = 0.0, 0
         self._colon_blinks = False
         self._glowing: Appearance | None = None  # how the latest text looked when it came
-        self._flickered_at = -math.inf
+        self._flickered_at = self._learned_at = -math.inf
 
     def completed(self, sighting: Sighting) -> Sighting:
         """Return a clock with the colon that is dark in this frame."""
@@ -85,13 +85,15 @@ class KnownDisplay:
         texts = [one.reading.text for one in (*self._values, sighting) if one.reading]
         return [_resembles(new, old) for old, new in pairwise(texts[-3:])] in ([True], [False, True])
 
-    def learn(self, sighting: Sighting, is_new: bool) -> None:
+    def learn(self, sighting: Sighting, seconds: float, is_new: bool) -> None:
         """Take a sighting of the value that stands."""
         if is_new:
             self._values.append(sighting)
         look, usual = sighting.appearance, self.usual
-        if look is None or (usual and look.has_news):  # or a hand could creep in, a step at a time
+        # News is learned only once it has lasted, or a hand could creep in a step at a time.
+        if look is None or (usual and look.has_news and seconds - self._learned_at < LINGERING):
             return
+        self._learned_at = seconds
         if usual and look.is_same_display:
             half_lit = max(look.half_lit, FORGETTING * usual.half_lit) if is_new else usual.half_lit
             look = look._replace(half_lit=half_lit, glow=look.glow if is_new else usual.glow)

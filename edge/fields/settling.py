@@ -60,6 +60,7 @@ class Settler:
         self.display = KnownDisplay()
         self.phase, self.standing, self.run = Phase.STARTING, Sighting(), Run(Sighting())
         self.unseen_seconds, self._unseen_frames = 0.0, 0
+        self._shown_until = 0.0
         self._numbers: deque[float] = deque(maxlen=COUNTED_STEPS + 1)  # of the last frames in a row
 
     @property
@@ -83,14 +84,14 @@ class Settler:
         # A value lives through a blur. But one that comes back in a blur may be a misread of its successor.
         if stands and not (doubt and (doubt.hides or self.phase is Phase.WAITING)):
             if moment.is_read and not doubt:
-                self.display.learn(sighting, is_new=False)
+                self.display.learn(sighting, moment.seconds, is_new=False)
         elif reason := doubt.reason if doubt else self._lack(sighting, before, moment):
             reason = f"read {sighting.reading.text}, but {reason}"
             return self._miss(sighting._replace(reading=None, reason=reason), moment)
         else:
             reading = replace(sighting.reading, confidence=self.run.confidence)
             self.standing = sighting._replace(reading=reading)
-            self.display.learn(sighting, is_new=True)
+            self.display.learn(sighting, moment.seconds, is_new=True)
         self.phase, self.unseen_seconds, self._unseen_frames = Phase.SHOWING, 0.0, 0
 
     def interrupt(self) -> None:
@@ -161,6 +162,12 @@ class Settler:
         if self._settings.when and self.phase is not Phase.STARTING and not _is_definite(sighting):
             patience = max(patience, self._settings.max_age or MAX_AGE)
         is_over = self.unseen_seconds >= patience and self._unseen_frames >= _frames_needed(moment)
+        if sighting.shown and self.run.frames < _frames_needed(moment):
+            sighting = Sighting()  # a text that is no number settles too
+        if sighting.shown:
+            self._shown_until = moment.seconds + self._settle + PATIENCE
+        elif self.standing.shown and self.phase is Phase.EMPTY and moment.seconds < self._shown_until:
+            return
         if is_over or self.phase is Phase.EMPTY:
             self.phase, self.standing = Phase.EMPTY, sighting
         elif self.phase is Phase.SHOWING:

@@ -28,8 +28,8 @@ class Appearance(NamedTuple):
     glow: tuple[float, ...]  # each digit's brightness as a share of the brightest; empty for dark ink
     is_same_display: bool = False  # as the usual appearance that it was compared with, and if so:
     has_moved: bool = False  # it is on another line of the picture
-    has_news: bool = False  # there is a new edge somewhere around it
-    is_touched: bool = False  # one is on the number, or within a digit of it
+    has_news: bool = False  # an edge has come or gone somewhere around it
+    is_touched: bool = False  # a new one is on the number, or within a digit of it
     has_hidden_cell: bool = False  # one is where a digit has stood, and none stands now
 
 

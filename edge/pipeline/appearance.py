@@ -28,6 +28,7 @@ THIN_STROKE = np.ones((7, 7), np.uint8)
 # A new edge, as a share of the digits' contrast and in grey levels. Skin on an LCD has a quarter.
 NEW_EDGE, LEAST_NEW_EDGE = 0.13, 7
 NEW_CELLS = 4  # fewer are dust or a spark of glare
+GONE_CELLS = 16  # of a bezel that a hand hides; a reflection that fades has fewer
 SAME_HEIGHT = 1.35
 SAME_LINE, SAME_TILT = 0.2, math.radians(4)  # a reader's box jitters less than this, in heights
 OFF, ON = 0.3, 0.7  # of a digit's contrast
@@ -36,9 +37,11 @@ OFF, ON = 0.3, 0.7  # of a digit's contrast
 class Ink:
     """A reading's strokes and their ground, in a small upright copy with margins."""
 
-    def __init__(self, picture: np.ndarray, reading: Reading, usual: Appearance | None) -> None:
-        self._text, self._usual, own = reading.text, usual, Box.of(reading.quad)
-        line = _on_line(own, usual.surroundings.box) if usual else None
+    def __init__(
+        self, picture: np.ndarray, reading: Reading, usual: Appearance | None, may_stay: bool = True
+    ) -> None:
+        self._picture, self._reading, self._usual, own = picture, reading, usual, Box.of(reading.quad)
+        line = _on_line(own, usual.surroundings.box) if usual and may_stay else None
         self._has_stayed, self._box = line is not None, line or own
         patch = _patch(picture, self._box)
         self._glows = _is_light_on_dark(patch[LINE])
@@ -65,13 +68,18 @@ class Ink:
 
     def appearance(self, is_printed: bool | None = False) -> Appearance:
         """Measure the strokes, and compare the surroundings with the usual ones."""
+        looks = [self._measured(is_printed)]
+        if looks[0].has_news and self._has_stayed:  # a slight knock leaves the number almost on its line
+            looks.append(Ink(self._picture, self._reading, self._usual, may_stay=False)._measured(is_printed))
+        return min(looks, key=lambda look: look.has_news)
+
+    def _measured(self, is_printed: bool | None) -> Appearance:
         box, peaks, usual, ink = self._box, self._peaks, self._usual, self._strokes[LINE]
         edges, half = _edges(self._ground), box.length / box.height / 2
+        all_edges = np.maximum(edges, _edges(self._finer_ground))
         look = Appearance(
-            self._text,
-            Surroundings(
-                box, np.maximum(edges, _edges(self._finer_ground)).tobytes(), (-half, half), len(peaks)
-            ),
+            self._reading.text,
+            Surroundings(box, all_edges.tobytes(), (-half, half), len(peaks)),
             min(peaks),
             _sharpness(ink, max(peaks)),
             0.0 if is_printed else _half_lit(self._shades()) * len(peaks),
@@ -81,8 +89,9 @@ class Ink:
             return look
         least = max(LEAST_NEW_EDGE, NEW_EDGE * sorted(peaks)[len(peaks) // 2])
         shifts = _shifts(box, usual.surroundings.box, self._has_stayed)
-        comparisons = ((shift, _new_edges(edges, usual.surroundings, shift) > least) for shift in shifts)
-        shift, new = min(comparisons, key=lambda pair: np.count_nonzero(pair[1]))
+        comparisons = ((shift, _beyond(edges, _moved(usual, edges, shift, 255)) > least) for shift in shifts)
+        shift, new = min(comparisons, key=lambda pair: pair[1].sum())
+        gone = _beyond(_moved(usual, edges, shift, 0), all_edges) > least
         first, last = usual.surroundings.cells
         cells = min(first + shift, -half), max(last + shift, half)
         most_digits = max(usual.surroundings.most_digits, len(peaks))
@@ -91,7 +100,7 @@ class Ink:
             surroundings=look.surroundings._replace(cells=cells, most_digits=most_digits),
             has_moved=not self._has_stayed,
             is_same_display=True,
-            has_news=bool(np.count_nonzero(new) >= NEW_CELLS),
+            has_news=bool(new.sum() >= NEW_CELLS or gone.sum() >= GONE_CELLS),
             is_touched=_count(new, -half - NEAR_BESIDE, half + NEAR_BESIDE) >= NEW_CELLS,
             has_hidden_cell=beyond >= NEW_CELLS and len(peaks) < most_digits,
         )
@@ -182,12 +191,16 @@ def _shifts(box: Box, old: Box, has_stayed: bool) -> list[float]:
     return [box.offset(old.x, old.y)[0] / box.height] * has_stayed + [-growth, growth]
 
 
-def _new_edges(edges: np.ndarray, usual: Surroundings, shift: float) -> np.ndarray:
-    """Return how far each cell's edge outdoes the usual ones near it. Beyond the usual grid, none does."""
-    old = np.frombuffer(usual.edges, np.uint8).reshape(len(edges), -1)
+def _moved(usual: Appearance, edges: np.ndarray, shift: float, unknown: int) -> np.ndarray:
+    """Return the usual edges on the grid of the present ones."""
+    old = np.frombuffer(usual.surroundings.edges, np.uint8).reshape(len(edges), -1)
     move = np.array([(1, 0, round(shift * GRID + (edges.shape[1] - old.shape[1]) / 2)), (0, 1, 0)], float)
-    moved = cv2.warpAffine(old, move, edges.shape[::-1], flags=cv2.INTER_NEAREST, borderValue=255)
-    return cv2.addWeighted(edges, 1, cv2.dilate(moved, np.ones((3, 3), np.uint8)), -1.5, 0)
+    return cv2.warpAffine(old, move, edges.shape[::-1], flags=cv2.INTER_NEAREST, borderValue=unknown)
+
+
+def _beyond(edges: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Return how far each cell's edge outdoes all the others near it."""
+    return cv2.addWeighted(edges, 1, cv2.dilate(others, np.ones((3, 3), np.uint8)), -1.5, 0)
 
 
 def _count(new: np.ndarray, start: float, end: float) -> int:

@@ -132,6 +132,11 @@ def test_a_game_clock_is_followed_without_a_gap_at_one_frame_a_tenth():
     assert rig.story == ["1:00", *tenths[3:]]
 
 
+def test_a_shown_text_does_not_flap():
+    rig = Rig().show(showing("OL"), seconds=1).show(showing("0L")).show().show(showing("OL"), seconds=1)
+    assert [value.shown or value.text for value in rig.show("5.12", seconds=1).changes] == ["OL", "5.12"]
+
+
 def test_minus_zero_is_zero():
     value = Rig().show("-0.0", seconds=1).value
     assert (value.text, str(value.value)) == ("-0.0", "0.0")
