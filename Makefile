@@ -5,19 +5,22 @@ PIP = .venv/bin/pip$(VERSION)
 SOURCE ?= $(if $(CONFIG),,demo)
 INSTALL = $(PIP) install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test test-camera test-home-assistant lint bench training-data models
+.PHONY: run test test-camera test-home-assistant test-aarch64 lint bench training-data models
 
 run: .venv/.run
 	.venv/bin/python run.py demo $(SOURCE) $(if $(CONFIG),--config "$(CONFIG)")
 
 test: .venv/.dev
-	.venv/bin/python -m pytest
+	.venv/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-camera: .venv/.dev
 	tests/vivid/run
 
 test-home-assistant: .venv/.dev .venv-home-assistant/.ready
 	.venv-home-assistant/bin/python -m pytest -c tests/home_assistant/pytest.ini tests/home_assistant/checks.py
+
+test-aarch64: .venv/.dev
+	tests/aarch64/run
 
 lint: .venv/.dev
 	.venv/bin/ruff check .

@@ -15,6 +15,7 @@ from packaging.requirements import Requirement
 from benchmarks.running import ROOT
 from camera.demo import DemoScene
 
+VERSION = (ROOT / ".python-version").read_text().strip()
 PROGRAM = """
 import numpy, camera
 from edge import Reader, ShapeModel, subscribe
@@ -107,3 +108,27 @@ def test_from_a_git_url_read_only_and_without_privileges_or_a_home(folder):
     )
     assert not list(programs.parent.rglob("*.nbi"))
     assert list((folder / "tmp").rglob("*.nbi"))
+
+
+def make_environment(folder, programs):
+    """Ask make for the environment, with only these programs beside its own tools, and a wrong `python3`."""
+    (path := folder / "bin").mkdir()
+    for name, program in {"cat": shutil.which("cat"), "python3": shutil.which("false"), **programs}.items():
+        (path / name).symlink_to(program)
+    for name in ("Makefile", ".python-version"):
+        shutil.copy(ROOT / name, folder)
+    words = [shutil.which("make"), f".venv/bin/pip{VERSION}"]
+    return subprocess.run(words, cwd=folder, env={"PATH": str(path)}, capture_output=True, text=True)
+
+
+def test_make_takes_the_named_python_and_replaces_an_environment_of_another(tmp_path):
+    (old := tmp_path / ".venv/lib/python3.11").mkdir(parents=True)
+    assert make_environment(tmp_path, {f"python{VERSION}": Path(sys.executable).resolve()}).returncode == 0
+    assert run(tmp_path / ".venv/bin/python", "--version").stdout.startswith(f"Python {VERSION}.")
+    assert not old.exists()
+
+
+def test_without_that_python_make_says_how_to_get_it(tmp_path):
+    outcome = make_environment(tmp_path, {})
+    assert outcome.returncode != 0
+    assert outcome.stderr.startswith(f"This needs Python {VERSION}: install it, or install uv")
