@@ -38,8 +38,8 @@ models: .venv/.training
 	.venv/bin/python -m models.training.glyphs "$(DATA)" $(OPTIONS)
 	.venv/bin/python -m models.training.lines.train finder "$(DATA)" $(OPTIONS)
 	.venv/bin/python -m models.training.lines.train reader "$(DATA)" $(OPTIONS)
-	cp build/training/finder.onnx build/training/reader.onnx models/
-	.venv/bin/python -m models.training.lines.calibrate "$(DATA)"
+	.venv/bin/python -m models.training.lines.quantise "$(DATA)"
+	.venv/bin/python -m models.training.lines.choice "$(DATA)"
 	.venv/bin/python -m models.training.meters.train_dial "$(DATA)/GroceryStoreDataset" \
 		"$(DATA)/clothing-dataset-small" "$(DATA)/ICDAR-2019-SROIE"
 	.venv/bin/python -m models.training.meters.train_wheel "$(DATA)/Tenth-of-step-of-a-meter-digit/images/collected"

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import islice
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -14,13 +15,15 @@ from camera import v4l2
 from camera.errors import SourceError
 from camera.frames import Bookmark, Frames, upright
 from camera.light import lit, switch_off
-from camera.network import network_frames
-from camera.picam import picam_frames
 from camera.picam_modes import has_program
-from camera.playback import demo_frames, file_frames
 from camera.settings import CaptureSettings
-from camera.webcam import webcam_frames
 
+# A source's module is loaded only when it is used: those of networks and files take some megabytes each.
+CAMERAS = {
+    "webcam": "camera.webcam:webcam_frames",
+    "picam": "camera.picam:picam_frames",
+    "network": "camera.network:network_frames",
+}
 REST_FROM_SECONDS = 10  # from this interval on, closing the camera saves more power than opening it costs
 # A sensor's noise makes each frame differ, but a camera that is polled may repeat its latest for a while.
 FROZEN_SECONDS, FROZEN_REPEATS = 10, 2
@@ -34,6 +37,8 @@ def capture(
     A file or the demo goes on from `after`. A folder's unreadable pictures go to `on_bad`.
     """
     if settings.kind == "file":
+        from camera.playback import file_frames
+
         frames = _thinned(file_frames(settings, after, on_bad), settings.interval)
     else:
         # A service that was killed may have left it on. Some commands fail if it is off already.
@@ -76,14 +81,12 @@ def _are_identical(one: np.ndarray, other: np.ndarray) -> bool:
 
 def _open(settings: CaptureSettings, after: Bookmark | None = None) -> Frames:
     if settings.kind == "demo":
+        from camera.playback import demo_frames
+
         return demo_frames(settings, after)
-    cameras = {
-        "first": _first_camera,
-        "webcam": webcam_frames,
-        "picam": picam_frames,
-        "network": network_frames,
-    }
-    return cameras[settings.kind](settings)
+    if settings.kind == "first":
+        return _first_camera(settings)
+    return resolve_name(CAMERAS[settings.kind])(settings)
 
 
 def _first_camera(settings: CaptureSettings) -> Frames:

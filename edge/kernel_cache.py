@@ -11,13 +11,23 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 
 def keep_on_disk(compiled: Any) -> None:
     """Do as `compiled.enable_caching()` does. What is not found whole is compiled again."""
-    cache = FunctionCache(compiled.py_func)
-    cache._cache_file.__class__ = _CheckedFiles
-    compiled._cache = cache
+    compiled._cache = _Cache(compiled.py_func)
+
+
+class _Cache(FunctionCache):
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file.__class__ = _CheckedFiles
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        # numba's own first imports all that it can compile, 7 MB. Finished code needs only the runtime.
+        rtsys.initialize(target_context)
+        return self._load_overload(signature, target_context)
 
 
 class _CheckedFiles(IndexDataCacheFile):

@@ -16,6 +16,7 @@ from edge.kernel_cache import keep_on_disk
 
 # Sums may be reordered, which lets them vectorise; NaN and infinity keep their meaning.
 FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+DEFAULTS = {"nogil": True, "error_model": "numpy", "fastmath": FAST_MATH, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -27,9 +28,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """
     if function is None:
         return partial(kernel, **options)
-    compiled = numba.njit(**{"nogil": True, "error_model": "numpy", "fastmath": FAST_MATH} | options)(
-        function
-    )
+    compiled = numba.njit(**DEFAULTS | options)(function)
     # The cache does not tell checked code from unchecked, so a checked run neither reads nor fills it.
     if not (numba.config.BOUNDSCHECK or numba.config.DISABLE_JIT):
         try:

@@ -11,9 +11,10 @@ import pytest
 
 from benchmarks.running import Service
 from camera.demo import DemoScene
-from tests.aarch64.results import results
+from tests.aarch64.results import readings_by, results
 from tests.camera.recordings import write_video
 
+TRAINED = Path("build/training")
 # Arithmetic on whole vector registers, which plain copying does not have.
 NEON = re.compile(
     r"\b(?:f?add|f?sub|f?mul|f?mla|[us](?:mlal|mull|addl|addw|adalp|abd)2?|[us]max)\s+v\d+\.(?:16b|8h|4s)"
@@ -39,11 +40,18 @@ def test_results_agree_with_x86():
     assert ours["poses"] == pytest.approx(theirs["poses"], abs=0.01)
 
 
+@pytest.mark.skipif(not (TRAINED / "reader.onnx").exists(), reason="needs what `make models` leaves")
+def test_eight_bits_read_as_the_trained_networks_do(monkeypatch):
+    texts = [reading.text for reading in readings_by("auto")]
+    monkeypatch.setattr("edge.digits.network.files", lambda _: TRAINED)
+    assert [reading.text for reading in readings_by("auto")] == texts != []
+
+
 @pytest.mark.parametrize(
     "name", [f"{module}:{name}" for module, names in HOT_LOOPS.items() for name in names.split()]
 )
 def test_a_hot_loop_compiles_to_neon(name):
-    """The test before this one has compiled them."""
+    """The first test has compiled them."""
     kernel = resolve_name(name)
     assert NEON.search(kernel.inspect_asm(kernel.signatures[0]))
 

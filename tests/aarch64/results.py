@@ -7,14 +7,15 @@ from camera.demo import DemoScene
 from edge import Reader, ShapeModel
 
 
-def results():
-    pictures, part = [DemoScene(seed).picture(seed) for seed in range(4)], Part()
-    readings = [
-        reading
-        for method in ("auto", "edge", "pixel", "pca", "cnn")
-        for picture in pictures
-        for reading in Reader(method).read(picture)
+def readings_by(*methods):
+    pictures = [DemoScene(seed).picture(seed) for seed in range(4)]
+    return [
+        reading for reader in map(Reader, methods) for picture in pictures for reading in reader.read(picture)
     ]
+
+
+def results():
+    readings, part = readings_by("auto", "edge", "pixel", "pca", "cnn"), Part()
     matches = ShapeModel.from_picture(part.template()).find(part.scene([Pose(200.3, 150.6, 37)], clutter=60))
     return {
         "texts": [reading.text for reading in readings],

@@ -124,5 +124,5 @@ def test_a_camera_that_repeats_one_picture_is_frozen_until_a_pixel_changes(monke
     (changed := still.copy())[0, 0] = 1
     shown = {0: still, 1: still, 9: still, 10: still, 11: changed, 60: changed, 120: changed}
     frames = (Frame(picture.copy(), seconds) for seconds, picture in shown.items())
-    monkeypatch.setattr(capture_module, "webcam_frames", lambda _: frames)
+    monkeypatch.setattr("camera.webcam.webcam_frames", lambda _: frames)
     assert [frame.seconds for frame in take(9, "0") if frame.frozen] == [10, 120]

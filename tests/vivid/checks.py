@@ -32,15 +32,14 @@ def run(line):
 
 
 def plug_in():
-    run("modprobe vivid node_types=1 num_inputs=1 input_types=0")
+    run("modprobe --remove vivid && modprobe vivid node_types=1 num_inputs=1 input_types=0")
     shutil.chown(DEVICE, group="video")  # as udev would
     DEVICE.chmod(0o660)
 
 
 def unplug():
-    """The driver's own button fails the stream as a pulled cable does. It unloads once it is let go."""
-    run("v4l2-ctl --set-ctrl disconnect=1")
-    wait_for(lambda: subprocess.run(["rmmod", "vivid"], capture_output=True).returncode == 0, 60)
+    """Take the device from its driver while it streams, as a pulled cable does."""
+    Path("/sys/bus/platform/drivers/vivid/unbind").write_text("vivid.0")
 
 
 def control(name):
