@@ -7,19 +7,22 @@ import tempfile
 import time
 from collections import Counter
 
-from benchmarks.running import ROOT, Service
+from benchmarks.running import PATIENCE_SECONDS, ROOT, Service
 from benchmarks.timing import print_table
 
 KERNELS_SHOWN = 15
 
 
-def first_value_seconds(cache: str) -> tuple[float, float]:
+def first_value_seconds(cache: str, is_first: bool) -> tuple[float, float]:
     """Return the wall time from the command to the first `ok` value, and the CPU time of all processes."""
     start = time.perf_counter()
     with Service("demo", NUMBA_CACHE_DIR=cache) as service:
         next(value for value in service.messages("value/") if value["state"] == "ok")
-        everyone = [service.process, *service.children()]
-        return time.perf_counter() - start, sum(sum(one.cpu_times()[:2]) for one in everyone)
+        wall, everyone = time.perf_counter() - start, [service.process, *service.children()]
+        used = sum(sum(one.cpu_times()[:4]) for one in everyone)
+        if is_first:  # let it fill the cache
+            service.children("worker")[0].wait(PATIENCE_SECONDS * 5)
+        return wall, used
 
 
 def print_kernels() -> None:
@@ -60,7 +63,7 @@ def print_kernels() -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
-        rows = [(start, *first_value_seconds(cache)) for start in ("first", "second")]
+        rows = [(start, *first_value_seconds(cache, start == "first")) for start in ("first", "second")]
     print_table("`serve demo`, to the first value", ("start", "wall s", "CPU s"), rows)
     with tempfile.TemporaryDirectory() as cache:
         program = "from benchmarks.first_start import print_kernels; print_kernels()"

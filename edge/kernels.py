@@ -5,6 +5,7 @@ import stat
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from edge.kernel_cache import keep_on_disk
 # Sums may be reordered, which lets them vectorise; NaN and infinity keep their meaning.
 FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
 DEFAULTS = {"nogil": True, "error_model": "numpy", "fastmath": FAST_MATH, "no_cfunc_wrapper": True}
+# Set while a first start compiles in the background. What only a few frames need is then left out.
+in_haste = ContextVar("in_haste", default=False)
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:

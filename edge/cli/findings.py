@@ -51,6 +51,7 @@ def as_text(shot: Shot, found: Findings) -> str:
     for match in found.matches:
         lines.append(
             f"  {match.name} at {match.x:.2f},{match.y:.2f}  angle {match.angle:.2f}"
+            f"{' (ambiguous)' if match.ambiguous else ''}"
             f"  scale {match.scale:.3f}  score {match.score:.3f}"
         )
     for value in found.values or ():

@@ -19,7 +19,9 @@ class Grant(NamedTuple):
 
 
 class Ready(NamedTuple):
-    """The source gives frames, or the worker has loaded and compiled everything."""
+    """The source gives frames, or the worker has loaded its models."""
+
+    is_compiling: bool = False  # still, in the background
 
 
 class Captured(NamedTuple):
@@ -50,6 +52,10 @@ class Failed(NamedTuple):
 
 class Compiling(NamedTuple):
     """The kernels are not in the cache."""
+
+
+class Compiled(NamedTuple):
+    """They all are now. Compiling leaves 150 MB behind, which a new process would not need."""
 
 
 class Configure(NamedTuple):

@@ -10,7 +10,7 @@ from edge.errors import InputError
 from edge.pipeline.outcome import Carryover
 from edge.service.feed import Feed, Shot
 from edge.service.process import Child, Poller
-from edge.service.protocol import Compiling, Configure, Done, Failed, Findings, Forecast, Ready
+from edge.service.protocol import Compiled, Compiling, Configure, Done, Failed, Findings, Forecast, Ready
 
 START_SECONDS = 900.0  # a first start on a slow Pi compiles for minutes
 FRAME_SECONDS = 60.0  # a frame of the largest size, on the same Pi
@@ -20,7 +20,7 @@ class Pool:
     def __init__(self, count: int, feeds: Sequence[Feed], poller: Poller, pipeline_entry: str) -> None:
         self.feeds, self.pipeline_entry = list(feeds), pipeline_entry
         self.workers = [Worker(self, poller) for _ in range(count)]
-        self.has_been_ready = False
+        self.has_been_ready = self._is_cache_full = False
         self.restarts = 0
 
     @property
@@ -29,7 +29,8 @@ class Pool:
 
     def tick(self, now: float) -> None:
         # The first worker fills the kernel cache alone, and the others then load from it.
-        for worker in self.workers if self.has_been_ready else self.workers[:1]:
+        self._is_cache_full |= self.workers[0].is_warm
+        for worker in self.workers if self._is_cache_full else self.workers[:1]:
             worker.tick(now)
 
     def dispatch(self) -> None:
@@ -53,15 +54,20 @@ class Worker(Child):
     def __init__(self, pool: Pool, poller: Poller) -> None:
         super().__init__("worker", poller)
         self._pool = pool
-        self._is_ready = self.is_compiling = self._is_renewed = False
+        self._is_ready = self.is_compiling = self.is_warm = False
+        self._is_spent = self._was_spent = False  # it has compiled, and makes way for a leaner one
         self._work: tuple[Feed, Shot] | None = None
         self._forecasts: dict[str, Carryover] = {}
 
     @property
     def is_idle(self) -> bool:
-        return self._is_ready and self._work is None
+        return self._is_ready and self._work is None and not self._is_spent
 
     def tick(self, now: float) -> None:
+        if self._is_spent and self._work is None:
+            self.stop()
+            self._is_ready = self._is_spent = False
+            self._forecasts.clear()
         if self.may_start:
             feeds = self._pool.feeds
             arguments = self._pool.pipeline_entry, tuple(feed.settings for feed in feeds)
@@ -76,10 +82,11 @@ class Worker(Child):
         if forecast and forecast._replace(seconds=task.seconds) == needed:
             task = task._replace(carryover=None)
         self.send(task)
-        self._work, self.deadline = (feed, shot), time.monotonic() + FRAME_SECONDS
+        patience = FRAME_SECONDS if self.is_warm else START_SECONDS
+        self._work, self.deadline = (feed, shot), time.monotonic() + patience
 
     def on_message(self, message: Any) -> None:
-        has_compiled, self.is_compiling = self.is_compiling, False
+        self.is_compiling = False
         match message:
             case Done() | Failed() if self._work:
                 (feed, shot), self._work, self.deadline = self._work, None, math.inf
@@ -92,14 +99,12 @@ class Worker(Child):
             case Compiling():
                 self.is_compiling = True
                 self.deadline = time.monotonic() + START_SECONDS
-            case Ready() if has_compiled and not self._is_renewed:
-                # Compiling leaves 150 MB behind, which a process that loads from the cache does not need.
-                self._is_renewed = True
-                self.stop()
-                self.tick(time.monotonic())
-            case Ready():
+            case Compiled():
+                self.is_warm = True
+                self._is_spent, self._was_spent = not self._was_spent, True  # once: the disk may be full
+            case Ready(is_compiling) if not self._is_spent:
                 self._is_ready = self._pool.has_been_ready = True
-                self.failures, self.deadline = 0, math.inf
+                self.is_warm, self.failures, self.deadline = not is_compiling, 0, math.inf
             case Failed(error):
                 if not self._pool.has_been_ready:
                     raise InputError(error)

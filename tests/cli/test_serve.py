@@ -112,9 +112,7 @@ def test_kernels_are_compiled_once_with_a_notice_and_not_once_a_worker(tmp_path)
 
 
 def test_the_status_says_why_a_first_start_waits_and_the_compiling_worker_is_replaced(tmp_path):
-    (tmp_path / "compiling.py").write_text(
-        COMPILING_STAGE + "        while not os.path.exists(os.environ['GO']): time.sleep(0.05)"
-    )
+    (tmp_path / "compiling.py").write_text(COMPILING_STAGE)
     endpoint, options = (
         f"ipc://{tmp_path}/stream",
         {"PYTHONPATH": tmp_path, "NUMBA_CACHE_DIR": tmp_path / "cache"},
@@ -127,9 +125,9 @@ def test_the_status_says_why_a_first_start_waits_and_the_compiling_worker_is_rep
         waiting = next(one for one in statuses if "compiling" in (one["error"] or ""))
         [compiler] = service.children("worker")
         (tmp_path / "go").touch()
-        running = next(one for one in statuses if one["state"] == "running")
+        running = next(one for one in statuses if one["state"] == "running" and not compiler.is_running())
+        until(service.messages("result/"), "result/")
         assert (waiting["state"], running["error"], running["restarts"]) == ("starting", None, 0)
-        assert not compiler.is_running()
 
 
 def test_doctor_lists_compiles_and_measures(tmp_path, monkeypatch):
@@ -142,7 +140,7 @@ def test_doctor_lists_compiles_and_measures(tmp_path, monkeypatch):
 COMPILING_STAGE = """
 import os, sys, time
 from benchmarks.stages import FixedDelay
-from edge.kernels import kernel
+from edge.kernels import in_haste, kernel
 
 @kernel
 def double(number):
@@ -151,5 +149,9 @@ def double(number):
 class Stage(FixedDelay):
     def warm_up(self):
         double(1)
+        while not os.path.exists(os.environ.get("GO", "/")):
+            time.sleep(0.05)
+        if in_haste.get():
+            return
         print("warm, compiled", sum(double.stats.cache_misses.values()), file=sys.stderr)
 """

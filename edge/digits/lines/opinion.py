@@ -10,6 +10,7 @@ from edge.digits.lines.candidates import Candidate
 from edge.digits.lines.finder import Find
 from edge.digits.lines.levels import Levels, cut
 from edge.geometry import Box
+from edge.kernels import in_haste
 from edge.results import Range
 
 SIDE, DIGIT_SHARE = 40, 0.7  # px of the cut round a digit, and how much of it the digit fills
@@ -24,7 +25,7 @@ def turned_to_templates(levels: Levels, finds: list[Find], angles: Range) -> lis
     """Return the tallest lone finds again, at the angle of the template that fits each best."""
     lone = [one for one in finds if one.box.length < LONE * one.box.height and one.score > SURE_FIND]
     lone = sorted(lone, key=lambda one: -one.box.height)[:MOST_ASKED]
-    if not lone:
+    if not lone or in_haste.get():
         return []
     boxes = [one.box._replace(height=max(one.box.length, one.box.height), angle=0.0) for one in lone]
     fits = _fits(levels, boxes, angles)
@@ -38,6 +39,9 @@ def turned_to_templates(levels: Levels, finds: list[Find], angles: Range) -> lis
 def consult_templates(levels: Levels, candidates: list[Candidate]) -> None:
     """Set the lone digits' `template_fit`, and turn each box to the template that clearly agrees."""
     lone = [one for one in candidates if len(one.best.text) == 1 and one.best.probability > WORTH_ASKING]
+    if in_haste.get():  # better unread than unchecked
+        candidates[:] = [one for one in candidates if not any(one is other for other in lone)]
+        return
     lone = sorted(lone, key=lambda one: -one.best.box.height)[:MOST_ASKED]
     if not lone:
         return
