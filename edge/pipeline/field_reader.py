@@ -24,7 +24,7 @@ from edge.settings import CameraSettings, FieldSettings
 
 # In digit heights: how much further a region is read where it cuts through strokes, and how far outside it
 # the middle of a digit can be that is partly inside.
-FURTHER_BESIDE, FURTHER_ABOVE = 2.0, 0.6
+FURTHER = 2.0, 0.6  # beside, and above and below
 HALF_A_DIGIT = 0.25
 CUT = "its region cuts through a digit; make the region larger"
 
@@ -95,16 +95,13 @@ class FieldReader:
             self._look(frame, when.region, placement, NumberFormat())[0].lines, when.text
         ):
             return Sighting(reason=f"the display does not show {when.text}")
-        seen = self._read(frame, field.region, placement)
+        seen, writing = self._read(frame, field.region, placement)
+        ink = Ink(frame, writing, usual) if writing else None
+        cuts = ink.is_cut_by(place) if ink and not (field.wheels or field.dial) else ()
+        if writing and any(cuts) and (whole := self._read_further(frame, placement, writing, place, *cuts)):
+            seen, ink = whole, Ink(frame, whole.reading, usual) if whole.reading else None
         if seen.reading is None:
             return seen
-        ink = Ink(frame, seen.reading, usual)
-        if not (field.wheels or field.dial) and any(cuts := ink.is_cut_by(place)):
-            whole = self._read_further(frame, placement, seen, place, *cuts)
-            if whole.reading is None:
-                return whole
-            seen, ink = whole, ink if whole is seen else Ink(frame, whole.reading, usual)
-        assert seen.reading
         if self.indicators:
             lit = self.indicators.lit(frame, placement, seen.reading)
             if len(lit) != 1:
@@ -122,11 +119,19 @@ class FieldReader:
         cutout = Cutout(frame, quad_of(region, placement))
         return self.reader.look(cutout.picture, single=True, number_format=number_format), cutout.to_frame
 
-    def _read(self, frame: np.ndarray, region: Region, placement: Placement | None) -> Sighting:
-        """Return the number or code in a region, with its unit."""
-        field, unit = self.settings, None
+    def _read(
+        self, frame: np.ndarray, region: Region, placement: Placement | None
+    ) -> tuple[Sighting, Reading | None]:
+        """Return what a region gives, and where its digits are even if they make no value."""
         view, to_frame = self._look(frame, region, placement, self.number_format)
-        reading = view.readings[0] if view.readings else None
+        seen = self._understood(view)
+        writing = seen.reading or fitting(r".*\d.*", view.lines, None)
+        writing = carried(writing, to_frame) if writing and to_frame else writing
+        return seen._replace(reading=seen.reading and writing), writing
+
+    def _understood(self, view: View) -> Sighting:
+        """Return the number or code in a view, with its unit."""
+        field, reading = self.settings, view.readings[0] if view.readings else None
         if field.pattern:
             number, reading = reading, self._fitting(field.pattern, view.lines, reading)
             if number and not reading:
@@ -134,11 +139,11 @@ class FieldReader:
                 return Sighting(state="rejected", reason=f"read {text}, but it does not fit `pattern`")
         if reading is None:
             return showing(view.shown) if view.shown else Sighting()
-        if isinstance(field.units, tuple) and field.units:
-            unit = unit_beside(reading, view.lines, field.units)
-            if unit is None:
-                return Sighting(reason=f"read {reading.text}, but not {' or '.join(field.units)} beside it")
-        return Sighting(carried(reading, to_frame) if to_frame else reading, unit)
+        if not (isinstance(field.units, tuple) and field.units):
+            return Sighting(reading)
+        if unit := unit_beside(reading, view.lines, field.units):
+            return Sighting(reading, unit)
+        return Sighting(reason=f"read {reading.text}, but not {' or '.join(field.units)} beside it")
 
     def _fitting(self, pattern: str, lines: list[Line], number: Reading | None) -> Reading | None:
         """Return the text that fits, or else the number with the point or colon that was not seen."""
@@ -150,30 +155,24 @@ class FieldReader:
         return next((one for one in completed if re.fullmatch(pattern, one.text)), None)
 
     def _read_further(
-        self,
-        frame: np.ndarray,
-        placement: Placement | None,
-        seen: Sighting,
-        place: Quad,
-        beside: bool,
-        above: bool,
-    ) -> Sighting:
-        """Read beyond a region that cuts through strokes. A digit wholly outside it is not wanted."""
-        assert self.settings.region and seen.reading
-        (x, y, width, height), box, number = self.settings.region, Box.of(place), Box.of(seen.reading.quad)
-        digit_height = number.height * height / box.height
-        wider, taller = (
-            round(beside * FURTHER_BESIDE * digit_height),
-            round(above * FURTHER_ABOVE * digit_height),
-        )
-        whole = self._read(frame, (x - wider, y - taller, width + 2 * wider, height + 2 * taller), placement)
-        if whole.reading is None or not number.shares_a_line(Box.of(whole.reading.quad)):
+        self, frame: np.ndarray, placement: Placement | None, part: Reading, place: Quad, *cuts: bool
+    ) -> Sighting | None:
+        """Read beyond a region that cuts through strokes. Return None if it held its own digits whole."""
+        assert self.settings.region
+        (x, y, width, height), box, number = self.settings.region, Box.of(place), Box.of(part.quad)
+        digit = number.height * height / box.height
+        wider, taller = (round(is_cut * reach * digit) for is_cut, reach in zip(cuts, FURTHER, strict=True))
+        region = x - wider, y - taller, width + 2 * wider, height + 2 * taller
+        seen, whole = self._read(frame, region, placement)
+        if whole is None or not number.shares_a_line(Box.of(whole.quad)):
             return Sighting(reason=CUT)
         reach = box.length / 2 + HALF_A_DIGIT * number.height
-        inside = [one.digit for one in whole.reading.digits if abs(box.offset(one.x, one.y)[0]) < reach]
-        if len(inside) == len(whole.reading.digits):
-            return whole
-        return seen if inside == [one.digit for one in seen.reading.digits] else Sighting(reason=CUT)
+        inside = [one.digit for one in whole.digits if abs(box.offset(one.x, one.y)[0]) < reach]
+        if seen.reading and len(inside) == len(whole.digits):
+            return seen
+        # Digits that are wholly outside have been left out on purpose.
+        is_same = inside == [one.digit for one in part.digits] and (seen.reading or part.text in whole.text)
+        return None if is_same else Sighting(reason=CUT)
 
     def _sighting(
         self,
