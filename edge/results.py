@@ -55,7 +55,7 @@ class Match:
     score: float
     quad: Quad
     track: int | None = None  # the same for one part from frame to frame, in a stream or a video
-    ambiguous: bool | None = None  # true when the marks that give a nearly symmetric part's angle are not seen
+    ambiguous: bool | None = None  # true when the mark that gives the angle is not seen
 
     def as_dict(self) -> dict[str, Any]:
         return {key: item for key, item in vars(self).items() if item is not None}

@@ -211,11 +211,15 @@ def report(plan: np.record, pose: np.record, left: float, top: float, row: np.nd
         row[6 + 2 * corner] = y + cosine * down - sine * across
 
 
-@linked(float64[::1], *PICTURE, PLAN, intp, intp, from_python=True, allocates=True)
+@linked(float64[::1], *PICTURE, array_of(PLAN), intp, intp, from_python=True, allocates=True)
 def locate(
-    grey: np.ndarray, store: np.ndarray, levels: np.ndarray, plan: np.record, left: int, top: int
+    grey: np.ndarray, store: np.ndarray, levels: np.ndarray, plans: np.ndarray, left: int, top: int
 ) -> np.ndarray:
-    """Return the matches in a pyramid, best first, as flat rows of MATCH_COLUMNS."""
+    """Return the matches in a pyramid, best first, as flat rows of MATCH_COLUMNS.
+
+    The one plan comes as an array: to hand a record over, NumPy would spell out its format in every call.
+    """
+    plan = plans[0]
     halve_down_to(grey, store, levels, plan.deepest)
     tops = local(TOPS)
     memory = np.empty(lay_out_tops(levels, plan, tops), uint8)

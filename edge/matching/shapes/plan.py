@@ -70,8 +70,8 @@ class _Stages:
 
 
 @lru_cache(maxsize=32)
-def plan_search(template: Template, size: tuple[int, int], search: Search) -> np.void:
-    """Return all that the kernels need of a template of this width and height, and of a search for it."""
+def plan_search(template: Template, size: tuple[int, int], search: Search) -> np.ndarray:
+    """Return one PLAN: all that the kernels need of a template of this size, and of a search for it."""
     min_score = search.min_score or DEFAULT_MIN_SCORE
     smallest, largest = map(float, search.scales or (1, 1))
     least_scale = max(SMALLEST_RADIUS / template.radius, FINEST_TOP_STEP / template.top.step)
@@ -102,7 +102,7 @@ def plan_search(template: Template, size: tuple[int, int], search: Search) -> np
         way = _way_down(template, stages, octave[0], shift, min_score)
         scans += [(scale, finer_level(template.top.step * scale), *way) for scale in octave]
     plan["scans"][:count] = scans
-    return plan
+    return np.array([plan])
 
 
 def _described(template: Template, size: tuple[int, int], unsigned: bool) -> np.void:
