@@ -26,7 +26,11 @@ inner_kernel = partial(kernel, _nrt=False, no_cpython_wrapper=True, no_cfunc_wra
 
 
 def linked(result: Any, *arguments: Any, from_python: bool = False, allocates: bool = False) -> Any:
-    """Make a kernel of this signature, in which a NumPy dtype stands for one record of it."""
+    """Make a kernel of this signature, in which a NumPy dtype stands for one record of it.
+
+    A call from Python skips numba's choice among signatures, so it must pass exactly these types, and
+    contiguous arrays.
+    """
     signature = result(*(from_dtype(one) if isinstance(one, np.dtype) else one for one in arguments))
 
     def decorate(function: Callable[..., Any]) -> Any:
@@ -38,13 +42,12 @@ def linked(result: Any, *arguments: Any, from_python: bool = False, allocates: b
         def link() -> Any:
             for used in inspect.getclosurevars(function).globals.values():
                 getattr(used, "link_kernel", lambda: None)()
-            compiled.compile(signature)
-            compiled.disable_compile()
+            entry_point = compiled.compile(signature)
             built = compiled.overloads[signature.args]
             llvmlite.binding.add_symbol(
                 symbol, built.library.get_pointer_to_function(built.fndesc.mangled_name)
             )
-            return compiled
+            return entry_point
 
         @wraps(function)
         def call(*values: Any) -> Any:

@@ -66,7 +66,7 @@ class Target(ABC):
         if self.period == 360 and len(self.marks):
             return (
                 "The shape is nearly symmetric, and a few marks give its angle. Where they are hidden,"
-                " a match is `ambiguous` and anchors no field."
+                " a match is `ambiguous` and anchors no field, unless `angles` allows only one way up."
             )
         if self.period == 360:
             return None

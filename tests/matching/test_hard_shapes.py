@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from benchmarks.drawings import Drawing, box, marked, moulded, photographed, plain, ring, straight_edges, wood
 from benchmarks.scenes import Part, Pose
 from edge import InputError, ShapeModel
+from edge.cli.main import main
 from edge.matching.targets import load_target
 from edge.pipeline.frame import Pipeline
 from edge.settings import CameraSettings, FieldSettings, TargetSettings
@@ -157,3 +158,11 @@ def test_an_anchor_whose_mark_is_hidden_places_no_field(tmp_path):
     (sighting,) = Pipeline(camera_on("plate with a hole", tmp_path)).process(picture).sightings["serial"]
     assert sighting.state == "lost"
     assert "which way up" in sighting.reason
+
+
+def test_teach_says_that_a_cut_out_is_symmetric(tmp_path, capsys):
+    cv2.imwrite(tmp_path / "part.png", PLAIN["square"].cut_out())
+    assert main(["teach", "shape", str(tmp_path / "part.png"), "-o", str(tmp_path / "part.npz")]) == 0
+    assert "every 90 degrees" in capsys.readouterr().out
+    picture = PLAIN["square"].scene([Pose(160, 120, 80)], TABLE * 0)
+    assert_at(load_target(tmp_path / "part.npz").find(picture), Pose(160, 120, -10))

@@ -199,6 +199,8 @@ def test_a_saved_model_finds_the_same(tmp_path):
     [
         ({"version": 2}, "format '2'"),
         ({"judged": 40}, "damaged"),
+        ({"steps": np.array([4096.0] * 5)}, "damaged"),
+        ({"corners": np.zeros((400, 5), np.float32)}, "damaged"),
         ({"kind": "digits"}, "teach shape"),
         ({"rotations": np.array([object()])}, "damaged"),
     ],

@@ -9,7 +9,7 @@ import numpy as np
 from edge.errors import InputError
 from edge.matching.pyramid import finer_level
 from edge.matching.search import MAX_MATCHES, Search
-from edge.matching.shapes.records import ERASED_POINTS, PLAN, TOP_POINTS, in_chunks, new
+from edge.matching.shapes.records import ERASED_POINTS, MOST_SCALES, PLAN, TOP_POINTS, in_chunks, new
 from edge.matching.shapes.template import ROUND, Edges, Template, thickness
 
 SIGNS = {"local": 0, "same": 1, "either": 2}
@@ -82,6 +82,7 @@ def plan_search(template: Template, size: tuple[int, int], search: Search) -> np
         )
     ratio = largest / smallest
     count = max(math.ceil(math.log(ratio) * template.radius / template.top.step / SCALE_STEP), 1)
+    count = min(count, MOST_SCALES)
     scales = [smallest * ratio ** ((n + 0.5) / count) for n in range(count)]
     first, rotations, lowest, highest = _angles(template, search)
     plan = _described(template, size, search.polarity == "local")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import cv2
@@ -141,6 +142,7 @@ class Template:
         if not (
             0 <= template.scored <= template.judged < len(levels) <= MOST_LEVELS
             and all(len(edges.points) and 1 <= edges.step <= 4096 for edges in (*levels, top))
+            and all(coarser.step == 2 * finer.step for finer, coarser in pairwise(levels))
             and 0 < angles <= MOST_ROTATIONS
             and count in range(GROUP, min(TOP_POINTS, len(top.points)) + 1, GROUP)
             and template.reach <= MAX_TOP_RADIUS
