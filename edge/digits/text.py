@@ -38,5 +38,5 @@ def parse_value(text: str, decimal_mark: str | None = None) -> int | float | Non
     if not re.fullmatch(rf"-?(?:{whole})(?:[{decimal_mark}]\d*)?", text) or not re.search(r"\d", text):
         return None
     plain = text.replace(group, "").replace(decimal_mark, ".")
-    # msgpack's integers end at 64 bits.
-    return float(plain) if "." in plain or len(plain) > 18 else int(plain)
+    # msgpack's integers end at 64 bits, and adding 0 takes the sign off -0.0.
+    return float(plain) + 0.0 if "." in plain or len(plain) > 18 else int(plain)

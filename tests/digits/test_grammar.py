@@ -53,6 +53,11 @@ def test_a_small_label_does_not_make_a_code_of_a_number():
     assert read(line("T25", small="T")) == ["25"]
 
 
+def test_a_segment_letter_makes_a_code_across_a_gap():
+    assert read(line("F 28", segments=1)) == []
+    assert read(line("F 28")) == ["28"]
+
+
 def test_a_space_joins_thousands_but_a_wide_gap_does_not():
     assert read(line("1 234 567")) == ["1234567"]
     assert read(line("120 180", space=1.5)) == ["120", "180"]

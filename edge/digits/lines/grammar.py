@@ -15,6 +15,7 @@ NUMBER = re.compile(
     rf"|(?:(?<![\w)%°.,-])-)?(?:(?<![\w.,])\.)?{_DIGITS}(?:[.,:]+{_DIGITS})*"
 )
 FAULT = re.compile(r"(?:^| )(?:Err?|E)[-. ]?$", re.IGNORECASE)  # what follows it is a fault's number
+LETTER_CODE = re.compile(r"^[A-Za-z] $")  # and so it is after one letter made of segments
 LONGEST_CODE = 3  # digits that, after a letter, are part of a word: E04 is no 4
 EVEN = 1.7  # the ratio of the widest step to the narrowest, among digits that are evenly spaced
 THOUSANDS = 1.9  # the most steps from the last digit of a group to the first of the next
@@ -81,7 +82,7 @@ def _is_in_a_word(marks: list[Mark], text: str, start: int, end: int) -> bool:
     if not (text[start:end].isdecimal() and end - start <= LONGEST_CODE):
         return False
     letter = re.search(r"[A-Za-wyz]-?$", text[:start])  # an x is a times sign
-    fault = FAULT.search(text[:start])
+    fault = FAULT.search(text[:start]) or (marks[0].segments > 0.5 and LETTER_CODE.search(text[:start]))
     lead = letter.start() if letter else fault.start() + (fault[0][0] == GAP) if fault else None
     return lead is not None and marks[lead].height > 0.75 * height
 

@@ -53,6 +53,9 @@ class Display:
             return start, self._cells(texts.fault(dice), x, foot, size, False)
         text = texts.measure(dice) if dice.chance(0.35) else texts.number(dice, lone=0.06)
         x, has_unit = self._number(text, x, foot, size)
+        if not has_unit and dice.chance(0.04):  # a date
+            x = self.card.write(self._print, "/", x, foot, size * dice.uniform(0.7, 1), joins=True)
+            return start, self._cells(texts.digits(dice, 2), x, foot, size)
         if is_pair:
             second = size * dice.choice([1, 1, dice.uniform(0.45, 0.8)])
             x += dice.uniform(3, 22) if has_unit else cell * dice.uniform(0.4 if second < size else 0.8, 1.6)

@@ -30,7 +30,7 @@ class IconFace:
     def glyph(self, character: str) -> Glyph:
         dice, mask = self._dice, np.zeros((SIDE, 2 * SIDE), np.uint8)
         pen = dice.randint(4, 10)
-        kind = dice.pick(outline=40, battery=18, bars=14, waves=8, clock=10, thermometer=5, square=5)
+        kind = dice.pick(outline=40, battery=18, bars=14, waves=8, clock=10, thermometer=5, square=5, disc=9)
         if kind == "outline":
             corners = [(np.array(dice.choice(OUTLINES)) * 8 + 4).astype(np.int32)]
             cv2.polylines(mask, corners, True, 255, pen)
@@ -56,6 +56,8 @@ class IconFace:
             cv2.circle(mask, (20, 63), 16, 255, -1)
             for y in (10, 22, 34):
                 cv2.line(mask, (34, y), (48, y), 255, 4)
+        elif kind == "disc":
+            cv2.circle(mask, (40, 40), 38, 255, -1)
         else:
             mask[:, : dice.randint(50, 90)] = 255
         x, y, width, height = cv2.boundingRect(mask)

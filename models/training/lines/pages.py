@@ -44,6 +44,8 @@ def _row(dice: Dice, card: Card, face: Face, stock: Stock, foot: float, size: fl
             x = card.write(face, texts.code(dice), x, foot, size)
         elif dice.chance(0.04):
             x = card.write(dice.choice([face, IconFace(dice)]), dice.choice("*<>"), x, foot, size)
+        elif dice.chance(0.04):
+            x = card.write(face, dice.choice("///=+"), x, foot, size) - face.space * size * 0.4
         else:
             x = _printed_number(dice, card, face, x, foot, size)
         x += face.space * size * dice.spread(0.85, 2.2)

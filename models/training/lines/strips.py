@@ -105,7 +105,7 @@ def _cut(dice: Dice, stock: Stock, card: Card, legible: float) -> Strip | None:
     picture, contrast = paint(dice, layers, card.surface, DIGIT_HEIGHT, around)
     if dice.chance(0.8):
         picture, contrast = light(dice, stock, picture, contrast, DIGIT_HEIGHT)
-    distant = dice.chance({"sign": 0.3, "paper": 0.1}.get(card.surface, 0.12))
+    distant = dice.chance({"sign": 0.3, "paper": 0.08}.get(card.surface, 0.08))
     picture = photograph(dice, picture, contrast, 2.1 if distant else 1.1 if card.surface == "paper" else 1.4)
     if dice.chance(0.08):
         picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
