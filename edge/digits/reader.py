@@ -45,10 +45,18 @@ class Reader:
         if decimal_mark not in (None, ".", ","):
             raise InputError(f'the decimal mark must be "." or ",", not {decimal_mark!r}')
         self._method: Method
-        if method == "auto":
+        if digits and method == "auto":
+            from edge.digits.taught.auto import TaughtAuto
+
+            self._method = TaughtAuto(angles, digits, explain)
+        elif digits and method == "edge":
+            from edge.digits.taught.edge import TaughtEdge
+
+            self._method = TaughtEdge(angles, digits, explain)
+        elif method == "auto":
             from edge.digits.lines.method import AutoMethod
 
-            self._method = AutoMethod(angles, digits, explain)
+            self._method = AutoMethod(angles, explain)
         else:
             from edge.digits.glyphs.method import GlyphMethod
 

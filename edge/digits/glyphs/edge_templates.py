@@ -82,7 +82,7 @@ def packed(rotated: np.ndarray, labels: np.ndarray, families: np.ndarray) -> Arr
     }
 
 
-def _unpacked(arrays: Arrays, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def unpacked(arrays: Arrays, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     labels = expect(arrays["edge_labels"], np.uint8, None)
     families = expect(arrays["edge_families"], np.uint8, len(labels))
     if labels.max() >= CLASSES or labels.min() > 9 or families.max() >= len(FAMILIES):
@@ -95,7 +95,7 @@ def _unpacked(arrays: Arrays, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray
 def shipped_templates() -> EdgeTemplates:
     def build(arrays: Arrays) -> EdgeTemplates:
         basis = expect(arrays["edge_basis"], np.float16, None, LENGTH).astype(np.float32)
-        return EdgeTemplates(basis, *_unpacked(arrays, basis))
+        return EdgeTemplates(basis, *unpacked(arrays, basis))
 
     return load_model(shipped("glyphs-edge.npz"), KIND, VERSION, build)
 
@@ -108,7 +108,9 @@ def load_templates(taught: str | Path | None) -> EdgeTemplates:
     bank = shipped_templates()
 
     def build(arrays: Arrays) -> EdgeTemplates:
-        rotated, labels, families = _unpacked(arrays, bank.basis)
+        if "lessons" in arrays and "edge_labels" not in arrays:  # none of their digits could be cut out
+            return bank
+        rotated, labels, families = unpacked(arrays, bank.basis)
         kept = bank.labels >= (LETTER if arrays["complete"] else 0)
         return EdgeTemplates(
             bank.basis,

@@ -12,7 +12,7 @@ from edge.digits.glyphs import blobs
 from edge.digits.glyphs.edge_templates import shipped_templates
 from edge.digits.glyphs.finder import INK_SHARES, STRIP_WINDOW
 from edge.digits.glyphs.pieces import START, STOP
-from edge.digits.glyphs.rows import HEIGHT, Row, pyramid_of, row_through, seed_table
+from edge.digits.glyphs.rows import HEIGHT, MIDDLE, Row, pyramid_of, row_through, seed_table
 from edge.digits.glyphs.spelling import CUT_COST, LEAN, CutStrip, Symbol
 from edge.digits.glyphs.words import NEVER_JOINED
 from edge.errors import InputError
@@ -51,16 +51,30 @@ def labelled_inks(picture: np.ndarray, text: str, region: Region | None = None) 
     if not 0 < len(labels) <= MAX_DIGITS:
         raise InputError(f"the text {text!r} must have 1 to {MAX_DIGITS} digits; type what the picture shows")
     picture = checked(picture)
-    pyramid = pyramid_of(as_grey(crop(picture, region)[0] if region else picture), blobs.SMALLEST)
-    rows = sorted(_rows(pyramid), key=lambda found: -found[0].height)[:MAX_ROWS]
-    cuts = [cut for found in rows for cut in _cuts(pyramid, *found, labels)]
-    best = min(cuts, key=lambda cut: cut.cost - PROMINENCE * math.log2(cut.row.height), default=None)
-    if best is None or best.cost > MOST_COST:
+    best = best_cut(as_grey(crop(picture, region)[0] if region else picture), labels)
+    if best is None:
         raise InputError(
             f"no row of {len(labels)} digits stands out; check the text, or give a region around the number"
         )
     _check_text(best.scores, labels)
     return list(zip(best.inks, labels, strict=True))
+
+
+def best_cut(grey: np.ndarray, labels: list[int], near: Row | None = None) -> Cut | None:
+    """Return the ink of each digit, if some row of the picture, or the one given, parts into so many."""
+    pyramid = pyramid_of(grey, blobs.SMALLEST)
+    if near:
+        paper = float(
+            np.median(
+                near.strip(pyramid, float(np.median(pyramid[-1])))[int(MIDDLE) - HEIGHT // 2 :][:HEIGHT]
+            )
+        )
+        rows = [(near, dark, paper) for dark in (True, False)]
+    else:
+        rows = sorted(_rows(pyramid), key=lambda found: -found[0].height)[:MAX_ROWS]
+    cuts = [cut for found in rows for cut in _cuts(pyramid, *found, labels)]
+    best = min(cuts, key=lambda cut: cut.cost - PROMINENCE * math.log2(cut.row.height), default=None)
+    return best if best and best.cost <= MOST_COST else None
 
 
 def _rows(pyramid: list[np.ndarray]) -> Iterator[tuple[Row, bool, float]]:

@@ -25,7 +25,7 @@ class GlyphMethod:
 
     def look(self, picture: np.ndarray, single: bool, number_format: NumberFormat, with_lines: bool) -> View:
         readings = [reading for reading, _ in self.read_with_fit(picture, single)]
-        return View(readings, [_line_of(reading) for reading in readings * with_lines])
+        return View(readings, [line_of(reading) for reading in readings * with_lines])
 
     def read_with_fit(self, picture: np.ndarray, single: bool) -> list[tuple[Reading, float]]:
         """Return each reading with its mean fit, which is 0 unless most of its templates are taught."""
@@ -61,7 +61,7 @@ class GlyphMethod:
         return Reading(text, None, confidence, wrap_angle(number.fitted_row.angle), number.quad(), digits)
 
 
-def _line_of(reading: Reading) -> Line:
+def line_of(reading: Reading) -> Line:
     """Return a number as a line. Its punctuation takes the place of the digit before it."""
     height, characters, count = math.dist(reading.quad[0], reading.quad[3]), [], 0
     for label in reading.text:

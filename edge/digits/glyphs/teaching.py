@@ -28,8 +28,7 @@ def save_taught_digits(
     lessons: Sequence[Lesson], path: str | Path, earlier: str | Path | None = None
 ) -> list[int]:
     """Write edge templates, with those of an `earlier` model. Return the digits that are not taught."""
-    views = [(_seen_from(ink, *view), label) for ink, label in lessons for view in VIEWS]
-    parts = _edge_model([ink for ink, _ in views], np.array([label for _, label in views]), TEMPLATES_A_DIGIT)
+    parts = rotated_templates(lessons)
     if earlier:
         known = load_templates(earlier)
         taught = known.families == TAUGHT
@@ -37,6 +36,12 @@ def save_taught_digits(
     missing = sorted(set(range(10)) - set(parts[1].tolist()))
     save_model(path, KIND, VERSION, _packed(*parts) | {"complete": not missing})
     return missing
+
+
+def rotated_templates(inks: Sequence[tuple[np.ndarray, int]]) -> tuple[np.ndarray, np.ndarray]:
+    """Return (rotations, templates, dimensions) vectors for upright inks and their digits, and each's digit."""
+    views = [(_seen_from(ink, *view), label) for ink, label in inks for view in VIEWS]
+    return _edge_model([ink for ink, _ in views], np.array([label for _, label in views]), TEMPLATES_A_DIGIT)
 
 
 def teach_glyphs(pictures: Sequence[np.ndarray], labels: np.ndarray, path: str | Path, count: int) -> None:

@@ -1,6 +1,7 @@
 """Runs the line reader on strips, and turns its steps into the marks that it saw."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -65,22 +66,33 @@ class LineReader:
 
     def outputs(self, pictures: list[np.ndarray]) -> list[np.ndarray]:
         """Return the network's (columns, outputs) for each strip's picture. A column is two steps."""
-        outputs: list[np.ndarray] = []
-        row, starts = [], [0]
-        for index, picture in enumerate(pictures, 1):
-            row.append(reader_input(picture))
-            starts.append(starts[-1] + (picture.shape[1] + SPACER) // 4)
-            if starts[-1] * 4 >= ROW_WIDTH or index == len(pictures):
-                blocks = np.zeros((1, *row[0].shape[:2], starts[-1] * 2 - SPACER // 2), np.float32)
-                for start, part in zip(starts, row, strict=False):
-                    blocks[0, :, :, 2 * start : 2 * start + part.shape[2]] = part
-                output = np.ascontiguousarray(self._network(blocks)[0, :, 0].T)
-                outputs += [
-                    output[start : start + part.shape[2] // 2]
-                    for start, part in zip(starts, row, strict=False)
-                ]
-                row, starts = [], [0]
-        return outputs
+        return [output for (output,) in _by_rows(lambda blocks: [self._network(blocks)], pictures)]
+
+    def outputs_and_features(self, pictures: list[np.ndarray]) -> list[list[np.ndarray]]:
+        """Return those, each with the (columns, features) from which the last layer made them."""
+        return _by_rows(self._network.all_outputs, pictures)
+
+
+def _by_rows(
+    run: Callable[[np.ndarray], list[np.ndarray]], pictures: list[np.ndarray]
+) -> list[list[np.ndarray]]:
+    """Run strips side by side, and return each one's columns of every output."""
+    outputs: list[list[np.ndarray]] = []
+    row, starts = [], [0]
+    for index, picture in enumerate(pictures, 1):
+        row.append(reader_input(picture))
+        starts.append(starts[-1] + (picture.shape[1] + SPACER) // 4)
+        if starts[-1] * 4 >= ROW_WIDTH or index == len(pictures):
+            blocks = np.zeros((1, *row[0].shape[:2], starts[-1] * 2 - SPACER // 2), np.float32)
+            for start, part in zip(starts, row, strict=False):
+                blocks[0, :, :, 2 * start : 2 * start + part.shape[2]] = part
+            whole = [np.ascontiguousarray(output[0, :, 0].T) for output in run(blocks)]
+            outputs += [
+                [output[start : start + part.shape[2] // 2] for output in whole]
+                for start, part in zip(starts, row, strict=False)
+            ]
+            row, starts = [], [0]
+    return outputs
 
 
 def marks_of(output: np.ndarray, box: Box) -> list[Mark]:

@@ -46,7 +46,7 @@ def sit(exams: Iterable[Exam]) -> list[Sitting]:
     sittings = []
     for exam in exams:
         if exam.angles not in methods:
-            methods[exam.angles] = AutoMethod(exam.angles, None, False)
+            methods[exam.angles] = AutoMethod(exam.angles, False)
         _, candidates, evidence = methods[exam.angles].weigh(exam.picture, exam.single, NumberFormat())
         sittings.append(Sitting(exam._replace(picture=np.empty(0)), candidates, evidence))
     return sittings

@@ -1,0 +1,207 @@
+"""Cuts the lessons' digits and signs out as templates, as each camera that took some of them sees them."""
+
+import math
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from edge.digits.lines.levels import cut
+from edge.digits.taught.lesson import Lesson
+from edge.digits.taught.slide import (
+    DIRECTIONS,
+    MOST_COLUMNS,
+    SAMPLES,
+    SPACING,
+    TALL,
+    WINDOW,
+    Camera,
+    edges_of,
+    fit_near,
+    gradients,
+    template_at,
+)
+
+SAME_SIZE, SAME_ANGLE = 1.18, math.radians(5)  # of two lessons from one camera
+SLANTS = np.linspace(-0.35, 0.35, 15)
+BESIDE, ROOM = 3 * TALL, 6  # px of a lesson's band beyond its number, and above and below its window
+TOP = (WINDOW - TALL) // 2  # of the digits in a window
+INKED = 0.22  # of a digit's fullest column: emptier ones at its sides are trimmed
+SIGN_ROWS = {".": (6, 10), "-": (3, 7), ":": (0, 10)}  # the samples that count
+SIGN_SEEN = 0.6  # the cosine with a drawn sign from which a lesson's own is visible
+
+
+class Stencils(NamedTuple):
+    """Templates, as `slide`'s kernels take them after the labels."""
+
+    labels: str
+    templates: np.ndarray
+    columns: np.ndarray
+    energies: np.ndarray
+
+    @classmethod
+    def of(cls, labelled: list[tuple[str, np.ndarray]]) -> Stencils:
+        labelled = [(label, one) for label, one in labelled if np.square(one).sum() > 1e-4]
+        templates = np.array([one for _, one in labelled], np.float32).reshape(
+            -1, MOST_COLUMNS, SAMPLES * DIRECTIONS
+        )
+        columns = templates.any(axis=2).sum(axis=1)
+        return cls(
+            "".join(label for label, _ in labelled), templates, columns, np.square(templates).sum(axis=(1, 2))
+        )
+
+    def pairs(self) -> list[tuple[str, np.ndarray]]:
+        return list(zip(self.labels, self.templates, strict=True))
+
+    def near(self, edges: np.ndarray, middle: float, reach: int, y: int, rise: int) -> np.ndarray:
+        """Return a row for each template: its gain, cosine, strength, middle and y."""
+        fits = np.empty((len(self.labels), 5))
+        fit_near(edges, float(middle), reach, y, rise, self.templates, self.columns, self.energies, fits)
+        return fits
+
+
+class Sheet(NamedTuple):
+    """One lesson's band, and what was cut from it."""
+
+    lesson: Lesson
+    edges: np.ndarray
+    y: int
+    span: tuple[float, float]  # of its digits
+    digits: list[tuple[str, np.ndarray]]
+    middles: list[float]
+    signs: list[tuple[str, np.ndarray]]
+
+
+def by_camera(lessons: list[Lesson]) -> list[list[Lesson]]:
+    """Group the lessons by the size and angle of their digits, the newest group first."""
+    groups: list[list[Lesson]] = []
+    for lesson in reversed(lessons):
+        for group in groups:
+            box = group[0].box
+            slack = SAME_ANGLE + 0.15 * box.height / min(box.length, lesson.box.length)
+            if box.is_as_tall(lesson.box, SAME_SIZE) and abs(box.angle - lesson.box.angle) < slack:
+                group.append(lesson)
+                break
+        else:
+            groups.append([lesson])
+    return groups
+
+
+def camera_of(lessons: list[Lesson]) -> Camera:
+    boxes = [lesson.box for lesson in lessons]
+    angle = float(np.average([box.angle for box in boxes], weights=[box.length**2 for box in boxes]))
+    row = np.hstack(
+        [
+            cut(
+                lesson.levels,
+                box._replace(angle=angle),
+                (math.ceil(box.length / box.height * TALL) + 1, TALL),
+            )
+            for lesson, box in zip(lessons, boxes, strict=True)
+        ]
+    ).astype(np.float32)
+    steps = (row[:, 1:] - row[:, :-1]).reshape(-1, 3)
+    colour = np.linalg.eigh(steps.T @ steps + 1e-3)[1][:, -1].astype(np.float32)
+    ink = row @ colour
+    if np.mean((ink - cv2.blur(ink, (2 * TALL + 1, 2 * TALL + 1))) ** 3) < 0:
+        colour, ink = -colour, -ink
+    across, _, length = gradients(ink)
+
+    def sharpness(slant: float) -> float:
+        shear = np.array([[1, slant, 8 - slant * TALL / 2], [0, 1, 0]])
+        upright = cv2.warpAffine(across, shear, (ink.shape[1] + 16, TALL), flags=cv2.INTER_CUBIC)
+        return float(np.square(upright.sum(axis=0)).sum())
+
+    scale, slant = median(box.height for box in boxes) / TALL, float(max(SLANTS, key=sharpness))
+    return Camera(scale, angle, slant, colour, float(np.percentile(length, 90)) + 1)
+
+
+def drawn_signs() -> Stencils:
+    """Return points, minus signs and colons as any display has them."""
+    bottom, middle = TOP + TALL, WINDOW // 2
+    drawings = [
+        (".", [np.s_[bottom - 3 : bottom, 11:14]], 3),
+        (".", [np.s_[bottom - 4 : bottom + 1, 10:15]], 3),
+        ("-", [np.s_[middle - 1 : middle + 2, 8:17]], 5),
+        ("-", [np.s_[middle : middle + 3, 9:16]], 4),
+        (":", [np.s_[middle - 7 : middle - 4, 11:14], np.s_[middle + 4 : middle + 7, 11:14]], 3),
+    ]
+    signs = []
+    for label, parts, columns in drawings:
+        ink = np.zeros((WINDOW + 2, 25), np.float32)
+        for part in parts:
+            ink[part] = 1
+        edges = edges_of(cv2.GaussianBlur(ink, (3, 3), 0.6), 3.0)
+        signs.append((label, _sign_at(edges, label, 12, 0, columns)))
+    return Stencils.of(signs)
+
+
+def _sign_at(edges: np.ndarray, label: str, middle: float, y: int, columns: int) -> np.ndarray:
+    template, (top, bottom) = cut_at(edges, middle, y, columns), SIGN_ROWS[label]
+    template[:, : top * DIRECTIONS] = template[:, bottom * DIRECTIONS :] = 0
+    return template
+
+
+def cut_at(edges: np.ndarray, middle: float, y: int, columns: int) -> np.ndarray:
+    """No number of a template's columns is zero, so that all of them count."""
+    template = template_at(edges, max(int(middle - SPACING * (columns - 1) / 2 + 0.5), 0), y, columns)
+    template[:columns] += 1e-6
+    return template
+
+
+def sheet_of(lesson: Lesson, camera: Camera, drawn: Stencils) -> Sheet:
+    points = camera.to_band(np.array([lesson.box.point(place) for place in lesson.places]))
+    corner = np.array([points[0, 0] - BESIDE, points[:, 1].mean() - (WINDOW - 1) / 2 - ROOM])
+    places = (points[:, 0] - corner[0]).tolist()
+    ink = camera.band(lesson.levels, corner, (int(max(places)) + BESIDE, WINDOW + 2 * ROOM))
+    across, _, length = gradients(ink)
+    centres = [place for label, place in zip(lesson.text, places, strict=True) if label.isdecimal()]
+    # The digits are where the upright strokes are.
+    rows = np.abs(across[:, max(int(centres[0]) - 5, 0) : int(centres[-1]) + 6]).sum(axis=1)
+    rows = np.minimum(rows, np.median(rows[ROOM + TOP :][:TALL]))
+    y = ROOM - 3 + int(np.convolve(rows, np.hanning(TALL + 6) ** 0.3, "valid")[ROOM - 2 : ROOM + 5].argmax())
+    # A point, which may stand under a neighbour, is no part of a digit's width.
+    inked = cv2.blur(length[y + TOP : y + TOP + TALL - 4], (3, 1)).sum(axis=0)
+    edges, extents = edges_of(ink, camera.strength), _extents(inked, centres)
+    middles = [(left + right) / 2 for left, right in extents]
+    digits = [
+        (
+            str(digit),
+            cut_at(edges, middle, y, min(max(round((right - left) / SPACING + 0.8), 3), MOST_COLUMNS)),
+        )
+        for (digit, _), middle, (left, right) in zip(lesson.digits, middles, extents, strict=True)
+    ]
+    signs = []
+    for label, place in zip(lesson.text.replace(",", "."), places, strict=True):
+        if label in SIGN_ROWS:
+            fits = drawn.near(edges, place, 4, y, 2)
+            best = max(
+                (one for one in range(len(fits)) if drawn.labels[one] == label), key=lambda one: fits[one, 1]
+            )
+            if fits[best, 1] > SIGN_SEEN and fits[best, 2] > 0.2:
+                signs.append((label, _sign_at(edges, label, fits[best, 3], y, drawn.columns[best])))
+    return Sheet(lesson, edges, y, (extents[0][0], extents[-1][1]), digits, middles, signs)
+
+
+def _extents(inked: np.ndarray, centres: list[float]) -> list[tuple[int, int]]:
+    """Return each digit's first and last column: it is parted from the next where there is least ink."""
+    steps = [after - before for before, after in pairwise(centres)]
+    pitch = min(median(steps), 1.3 * TALL) if steps else 0.9 * TALL
+    fullest = float(inked[max(int(centres[0]) - 5, 0) : int(centres[-1]) + 6].max()) + 1e-6
+
+    def parting(left: float, right: float) -> int:
+        columns = np.arange(round(left) + 1, max(round(right), round(left) + 2)).clip(0, len(inked) - 1)
+        off_centre = (columns - (left + right) / 2) / max(right - left, 1)
+        return int(columns[(inked[columns] / fullest + 1.5 * off_centre**2).argmin()])
+
+    cuts = [
+        parting(*pair) for pair in pairwise([centres[0] - 1.1 * pitch, *centres, centres[-1] + 1.1 * pitch])
+    ]
+    extents = []
+    for left, right in pairwise(cuts):
+        own = inked[left : max(right, left) + 1]
+        full = np.flatnonzero(own >= own.min() + INKED * (own.max() - own.min()))
+        extents.append((left + int(full[0]), left + int(full[-1])))
+    return extents

@@ -1,0 +1,81 @@
+"""Chooses between what a method read and what the user's own templates do."""
+
+from dataclasses import replace
+from statistics import fmean
+
+import cv2
+import numpy as np
+
+from edge.digits.glyphs.method import line_of
+from edge.digits.taught.cells import SAME, Match
+from edge.digits.view import Character, Line, View
+from edge.geometry import Box
+from edge.results import Quad, Reading
+
+# With all ten digits taught, a match need only be near: the least cosine of a digit, and their mean.
+NEAR, NEAR_MEAN = 0.85, 0.92
+OWN_FIT = 0.93  # rotated templates fit the display that they came from this well, and other digits less
+SURE = 0.9
+
+
+def is_beyond_doubt(match: Match) -> bool:
+    """Say whether each digit is the very one that a lesson showed. A lone bar may be anything."""
+    return min(match.fits) >= SAME and match.reading.text != "1"
+
+
+def with_matches(view: View, matches: list[Match], is_known: bool) -> View:
+    """`is_known` says that the method could read the device's digits untaught, so that its word counts."""
+    for match in matches:
+        theirs = match.reading
+        rivals = [reading for reading in view.readings if overlap(reading.quad, theirs.quad)]
+        is_near = match.is_complete and min(match.fits) >= NEAR and fmean(match.fits) >= NEAR_MEAN
+        sure = [rival for rival in rivals if rival.confidence >= SURE and is_known]
+        if same := [rival for rival in rivals if rival.text == theirs.text]:
+            surer = replace(same[0], confidence=max(same[0].confidence, theirs.confidence * is_near))
+            view = replace(view, readings=[*(one for one in view.readings if one not in rivals), surer])
+        elif any(_figures(theirs) in _figures(rival) for rival in sure) and min(match.fits) < (1 + SAME) / 2:
+            continue  # the networks are better at points, signs and faint digits
+        elif view.shown != theirs.text and (min(match.fits) >= SAME or (is_near and theirs.text != "1")):
+            view = _replaced(view, rivals, theirs)
+    return view
+
+
+def with_rotated(view: View, taught: list[tuple[Reading, float]]) -> View:
+    """`taught` has the glyph finder's readings, each with how well taught templates fit it."""
+    for theirs, fit in (pair for pair in taught if pair[1]):
+        rivals = [reading for reading in view.readings if overlap(reading.quad, theirs.quad)]
+        agreed = any(_figures(theirs) in _figures(rival) for rival in rivals)
+        if not agreed and (fit >= OWN_FIT or not any(rival.confidence >= SURE for rival in rivals)):
+            view = _replaced(view, rivals, theirs)
+    return view
+
+
+def overlap(one: Quad, other: Quad) -> bool:
+    quads = np.array([one, other], np.float32)
+    return cv2.intersectConvexConvex(*quads)[0] > 0.3 * min(map(cv2.contourArea, quads))
+
+
+def _figures(reading: Reading) -> str:
+    return "".join(str(digit.digit) for digit in reading.digits)
+
+
+def _replaced(view: View, rivals: list[Reading], reading: Reading) -> View:
+    """Put a reading in its rivals' place, and into their line, whose unit stays."""
+    box, own = Box.of(reading.quad), line_of(reading)
+    lines = [line for line in view.lines if overlap(line.quad, reading.quad)]
+
+    def beyond(way: int) -> list[Character]:
+        others = (one for line in lines[:1] for one in line.characters if one.label not in "0123456789.,:-?")
+        return [one for one in others if way * box.offset(one.x, one.y)[0] > box.length / 2]
+
+    characters = _stripped((*beyond(-1), *own.characters, *beyond(1)))
+    line = Line("".join(one.label for one in characters), own.confidence, own.quad, characters)
+    return View(
+        [*(one for one in view.readings if one not in rivals), reading],
+        [*(one for one in view.lines if one not in lines), line],
+    )
+
+
+def _stripped(characters: tuple[Character, ...]) -> tuple[Character, ...]:
+    inked = [place for place, one in enumerate(characters) if one.label != " "]
+    return characters[inked[0] : inked[-1] + 1]

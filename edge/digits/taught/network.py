@@ -1,0 +1,94 @@
+"""The line reader as the lessons have changed it: in its last layer, and in where it expects a point."""
+
+import math
+
+import numpy as np
+
+from edge.digits.lines.alphabet import ALPHABET, BLANK, GAP
+from edge.digits.lines.grammar import Number, numbers, written
+from edge.digits.lines.levels import Levels
+from edge.digits.lines.line_reader import LineReader, Mark, Strip, marks_of
+from edge.digits.taught.adapting import COLUMNS, adapted, reader_hash
+from edge.digits.taught.aligning import step_at, step_odds
+from edge.digits.taught.lesson import decimals_of
+from edge.digits.taught.model import TaughtModel
+
+POINTS = [ALPHABET.index("."), ALPHABET.index(",")]
+ELSEWHERE = -1.5  # log odds of a point where no lesson has one
+PLAIN = 0.98  # a point that is this sure needs no help, and moves for no lesson
+
+
+class TaughtReader(LineReader):
+    def __init__(self, model: TaughtModel) -> None:
+        super().__init__()
+        adaptation = model.adaptation
+        if (
+            not adaptation
+            or adaptation.reader != reader_hash()
+            or adaptation.weights.shape[1] != len(COLUMNS)
+        ):
+            adaptation = adapted(self, model.lessons)
+        self.adaptation = adaptation
+        self._weights, self._bias = adaptation.weights[:-1], adaptation.weights[-1]
+        decimals = {decimals_of(lesson.text) for lesson in model.lessons} - {None}
+        # Where the lessons differ, the point moves, and only the picture can say where it is.
+        self._decimals = decimals.pop() if len(decimals) == 1 else None
+        self._point = "," if any("," in lesson.text for lesson in model.lessons) else "."
+
+    def read(self, levels: Levels, strips: list[Strip]) -> list[list[Mark]]:
+        lines = []
+        runs = self.outputs_and_features([strip.picture(levels) for strip in strips])
+        for (output, features), strip in zip(runs, strips, strict=True):
+            output[:, COLUMNS] += features @ self._weights + self._bias
+            line = marks_of(output, strip.box)
+            if self._decimals is not None and not self._is_plain(line):
+                for number in numbers(written([mark for mark in line if mark.label not in ".,"])):
+                    line = self._with_point_settled(line, number, output, strip)
+            lines.append(line)
+        return lines
+
+    def _is_plain(self, line: list[Mark]) -> bool:
+        points = [mark.presence for mark in line if mark.label in ".,"]
+        return min(points) > PLAIN if points else not self._decimals
+
+    def _with_point_settled(
+        self, line: list[Mark], number: Number, output: np.ndarray, strip: Strip
+    ) -> list[Mark]:
+        """Weigh the number's doubtful points, and the place of the lessons' own, by what the lessons show."""
+        digits = number.digits
+        if not number.text.lstrip("-").isdecimal():
+            return line
+        seen = [
+            mark for mark in line if mark.label in ".," and digits[0].along < mark.along < digits[-1].along
+        ]
+        if any(mark.presence > PLAIN for mark in seen):
+            return line
+        points = [mark._replace(presence=_boosted(mark.presence, ELSEWHERE)) for mark in seen]
+        if self._decimals and len(digits) > self._decimals:
+            left, right = digits[-self._decimals - 1].along, digits[-self._decimals].along
+            own = [mark for mark in seen if left < mark.along < right]
+            points = [mark for mark in points if not left < mark.along < right]
+            start, stop = np.ceil(step_at(np.array([left, right]), strip)).astype(int).clip(0).tolist()
+            faint = float(step_odds(output)[start:stop, POINTS].sum(axis=1).max(initial=0))
+            presence = _boosted(max([faint, *(mark.presence for mark in own)]), self.adaptation.point_boost)
+            if own or presence > 0.5:
+                label = own[0].label if own else self._point
+                odds = np.eye(1, BLANK, ALPHABET.index(label), np.float32)[0]
+                point = digits[-1]._replace(label=label, share=1.0, digit_share=0.0, odds=odds)
+                points.append(point._replace(presence=presence, along=(left + right) / 2))
+            if len(points) > 1:  # a number has one point
+                total = 1 + sum(mark.presence / (1 - mark.presence) for mark in points)
+                points = [
+                    mark._replace(presence=mark.presence / (1 - mark.presence) / total) for mark in points
+                ]
+        kept = [
+            mark
+            for mark in line
+            if mark.label not in ".," + GAP or not digits[0].along < mark.along < digits[-1].along
+        ]
+        return sorted(kept + points, key=lambda mark: mark.along)
+
+
+def _boosted(probability: float, log_odds: float) -> float:
+    probability = min(max(probability, 1e-9), PLAIN)
+    return min(1 / (1 + (1 / probability - 1) * math.exp(-log_odds)), 0.999)
