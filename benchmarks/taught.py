@@ -1,22 +1,22 @@
-"""`teach digits`, in a script that no shipped model knows, and with FOLDER, from five of its pictures."""
+"""`teach digits`: on generated devices under a fixed camera, in a script of its own, and what it costs."""
 
 import argparse
-import json
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from benchmarks.timing import print_table
-from camera.pictures import load_picture
+from benchmarks.devices import KINDS, Device
+from benchmarks.timing import cpu_ms, print_table
+from camera.demo_props import draw_segments
 from edge import Reader
-from edge.digits.glyphs.labelling import labelled_inks
-from edge.digits.glyphs.teaching import save_taught_digits
+from edge.digits.lessons import DoubtfulLesson, add_lesson
 
 FONT = Path("/usr/share/fonts/truetype/lohit-devanagari/Lohit-Devanagari.ttf")  # Debian's fonts-lohit-deva
 DEVANAGARI = {ord("0") + digit: 0x966 + digit for digit in range(10)}
@@ -43,37 +43,74 @@ def turned_and_noisy(count: int, seed: int) -> list[Example]:
     return examples
 
 
-def trial(lessons: Iterable[Example], tests: Sequence[Example]) -> list[object]:
-    with tempfile.TemporaryDirectory() as folder:
-        start, model = time.perf_counter(), Path(folder) / "digits.npz"
-        save_taught_digits([lesson for example in lessons for lesson in labelled_inks(*example)], model)
-        row: list[object] = [time.perf_counter() - start]
-        for reader in (Reader("edge", digits=model), Reader(digits=model)):
-            texts = [[reading.text for reading in reader.read(picture)] for picture, _ in tests]
-            right = [seen == [text] for seen, (_, text) in zip(texts, tests, strict=True)]
-            row.append(f"{sum(right)}/{len(tests)}")
-    return row
+def teach(lessons: Sequence[Example], model: Path) -> tuple[int, float]:
+    """Return how many lessons had to be insisted on, and the CPU seconds of the last."""
+    questioned, seconds = 0, 0.0
+    for index, (picture, text) in enumerate(lessons):
+        add, start = (
+            partial(add_lesson, picture, text, model, earlier=model if index else None),
+            time.process_time(),
+        )
+        try:
+            add()
+        except DoubtfulLesson:
+            questioned, start = questioned + 1, time.process_time()
+            add(insist=True)
+        seconds = time.process_time() - start
+    return questioned, seconds
+
+
+def trial(lessons: Sequence[Example], tests: Sequence[Example], model: Path) -> np.ndarray:
+    """Return the lessons questioned, and the pictures read right: untaught, by `auto`, and by `edge`."""
+    row = [teach(lessons, model)[0]]
+    for reader in (Reader(), Reader(digits=model), Reader("edge", digits=model)):
+        row.append(sum([one.text for one in reader.read(picture)] == [text] for picture, text in tests))
+    return np.array(row)
+
+
+def field(text: str, height: int = 70) -> Example:
+    picture = np.full((130, 310, 3), (160, 186, 172), np.uint8)
+    draw_segments(picture, text, (155, 65), height, (40, 44, 38))
+    return (picture + np.random.default_rng(0).normal(0, 3, picture.shape)).astype(np.uint8), text
+
+
+def costs(model: Path) -> list[tuple[object, ...]]:
+    seconds = teach([field(text) for text in ("19.40", "72.35", "10.53")], model)[1]
+    rows: list[tuple[object, ...]] = [("a third lesson, s", None, seconds, None)]
+    for name, (picture, _) in (
+        ("a field of taught digits, ms", field("53.19")),
+        ("with an untaught digit, ms", field("58.19")),
+        ("after the camera has moved, ms", field("53.19", 55)),
+    ):
+        before, after = (
+            cpu_ms(partial(one.look, picture, single=True)) for one in (Reader(), Reader(digits=model))
+        )
+        rows.append((name, before, after, after / before))
+    return rows
 
 
 def main(words: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?", help="pictures of one display, with a labels.jsonl")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=100, help="of the first device of each kind")
+    parser.add_argument("--devices", type=int, default=3, help="of each kind")
+    parser.add_argument("--pictures", type=int, default=40, help="of each device")
     args = parser.parse_args(words)
     cv2.setNumThreads(1)
-    rows = []
-    if FONT.exists():
-        rows.append(
-            (
-                "Devanagari",
-                *trial([(rendered("0123456789", 80), "0123456789")], turned_and_noisy(200, args.seed)),
+    with tempfile.TemporaryDirectory() as folder:
+        model, rows = Path(folder, "digits.npz"), []
+        for kind in KINDS:
+            devices = [Device(kind, args.seed + index) for index in range(args.devices)]
+            sums = sum(trial(one.lessons(), one.others(args.pictures), model) for one in devices)
+            rows.append((kind, args.devices * args.pictures, *np.asarray(sums).tolist()))
+        if FONT.exists():
+            lessons = [(rendered("0123456789", 80), "0123456789")]
+            rows.append(
+                ("Devanagari, turned", 200, *trial(lessons, turned_and_noisy(200, args.seed), model).tolist())
             )
+        print_table(
+            "Pictures read right", ("device", "pictures", "questioned", "untaught", "auto", "edge"), rows
         )
-    if args.folder:
-        labels = map(json.loads, (args.folder / "labels.jsonl").read_text().splitlines())
-        examples = [(load_picture(args.folder / label["image"]), label["readings"][0]) for label in labels]
-        rows.append((args.folder.name, *trial(examples[:5], examples[5:])))
-    print_table("Taught digits", ("digits", "teaching, s", "edge", "auto"), rows)
+        print_table("The cost of teaching", ("", "untaught", "taught", "ratio"), costs(model))
 
 
 if __name__ == "__main__":

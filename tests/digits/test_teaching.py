@@ -1,14 +1,16 @@
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
+from benchmarks.devices import Device
 from edge import InputError, Reader
 from edge.cli.main import main
-from edge.digits.glyphs.labelling import labelled_inks
-from edge.digits.glyphs.teaching import save_taught_digits
-from tests.digits.drawing import noisy, printed, write_mnist
+from edge.digits.lessons import DoubtfulLesson, Example, add_lesson, add_lessons, forget_lesson, list_lessons
+from edge.digits.taught.lesson import number_in
+from tests.digits.drawing import noisy, printed, segments, write_mnist
 
 # A script of the user's own, in which each digit is written as a letter.
 OWN_SCRIPT = str.maketrans("0123456789", "AEFHKMPRXY")
@@ -47,28 +49,170 @@ def test_digits_that_no_model_knows_are_read_once_taught(tmp_path, method):
         assert number not in [reading.text for reading in Reader(method).read(picture)]
 
 
-def test_teaching_some_digits_keeps_the_shipped_ones(tmp_path):
-    assert save_taught_digits(labelled_inks(printed("-1.25", angle=12), "-1.25"), tmp_path / "some.npz") == [
-        0,
-        3,
-        4,
-        6,
-        7,
-        8,
-        9,
-    ]
-    assert [one.text for one in Reader("edge", digits=tmp_path / "some.npz").read(printed("5870"))] == [
-        "5870"
-    ]
+def texts(reader, picture, **options):
+    return [reading.text for reading in reader.read(picture, **options)]
+
+
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    """A model of a plain display, from two lessons."""
+    path = tmp_path_factory.mktemp("taught") / "digits.npz"
+    report = add_lessons([Example(noisy(segments(text)), text) for text in ("19.40", "-2.35")], path)
+    assert (report.missing, report.misread) == ([6, 7, 8], [])
+    return path
+
+
+@pytest.mark.parametrize("kind", ["scribbles", "dead segment"])
+def test_an_odd_device_under_a_fixed_camera_is_read_once_each_digit_has_been_shown(tmp_path, kind):
+    device, model = Device(kind, 1), tmp_path / "odd.npz"
+    add_lessons([Example(*lesson) for lesson in device.lessons()], model)
+    frames = device.others(8)
+    untaught = Reader()
+    assert sum(texts(untaught, picture) == [text] for picture, text in frames) < 6
+    for reader in (Reader(digits=model), Reader("edge", digits=model)):
+        for picture, text in frames:
+            assert texts(reader, picture) == [text]
+            assert texts(reader, picture, region=(40, 40, 400, 120), single=True) == [text]
+
+
+@pytest.mark.parametrize("method", ["auto", "edge"])
+@pytest.mark.parametrize("text", ["86.78", "17.60", "-8.06", "3.948", "1940"])
+def test_digits_and_points_that_no_lesson_showed_are_read_as_they_are(taught, method, text):
+    assert texts(Reader(method, digits=taught), noisy(segments(text))) == [text]
+
+
+@pytest.mark.parametrize("method", ["auto", "edge"])
+def test_a_covered_digit_gives_no_shorter_number(tmp_path, method):
+    device, model = Device("scribbles", 1), tmp_path / "odd.npz"
+    add_lessons([Example(*lesson) for lesson in device.lessons()], model)
+    picture, text = device.showing("52719")
+    reader = Reader(method, digits=model)
+    (reading,) = reader.read(picture)
+    middle = reading.digits[2]
+    cv2.circle(picture, (round(middle.x), round(middle.y)), 26, 110, -1)
+    assert reading.text == text
+    assert texts(reader, picture, single=True) == []
+
+
+def test_a_point_that_the_display_does_not_show_is_put_in(tmp_path):
+    model = tmp_path / "painted.npz"
+    add_lessons([Example(noisy(segments(text.replace(".", ""))), text) for text in ("19.40", "72.35")], model)
+    assert texts(Reader(digits=model), noisy(segments("8651", height=45))) == ["86.51"]
+
+
+@pytest.mark.parametrize("text", ["24788", "2473", "247388", "24.738", "-24738", "91560"])
+def test_a_slip_is_questioned_and_nothing_is_written(tmp_path, text):
+    shown = "2473.8" if "." in text else "24738"
+    with pytest.raises(DoubtfulLesson, match=f"clearly shows {shown}") as doubt:
+        add_lesson(noisy(printed(shown)), text, tmp_path / "slip.npz")
+    assert doubt.value.seen == shown
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_text_that_contradicts_another_lesson_is_questioned(tmp_path):
+    model = tmp_path / "own.npz"
+    add_lesson(own("01234"), "01234", model)
+    before = model.read_bytes()
+    with pytest.raises(DoubtfulLesson, match="a 7 of 5671 looks just like a 2 of the lesson 01234"):
+        add_lesson(own("5621"), "5671", model, earlier=model)
+    assert model.read_bytes() == before
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
-    [("24", "no row of 2"), ("2473800", "no row of 7"), ("24788", "look like 24738"), ("kg", "1 to 40")],
+    ("text", "cause"), [("kg", "1 to 40"), ("1" * 41, "1 to 40"), ("12 to 34", "not one number")]
 )
-def test_a_text_that_is_not_the_pictures_is_refused(text, cause):
+def test_a_text_that_is_no_number_is_refused(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
-        labelled_inks(printed("24738"), text)
+        add_lesson(printed("24738"), text, tmp_path / "none.npz", insist=True)
+
+
+@pytest.mark.parametrize("shape", [(120, 320), (1, 1), (3, 900)])
+def test_a_blank_picture_teaches_nothing(tmp_path, shape):
+    with pytest.raises(InputError, match="no row of 3 digits"):
+        add_lesson(np.full(shape, 200, np.uint8), "123", tmp_path / "none.npz", insist=True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "number"),
+    [
+        (" 12.5 kg", "12.5"),
+        ("\N{MINUS SIGN}3,5 °C", "-3,5"),
+        ("12 345 m3", "12345"),
+        ("४२", "42"),
+        ("7.", "7"),
+    ],
+)
+def test_a_text_may_be_typed_as_the_display_shows_it(typed, number):
+    assert number_in(typed) == number
+
+
+def test_a_slip_can_be_insisted_on_listed_and_forgotten(taught, tmp_path, capsys, caplog):
+    model, picture = tmp_path / "digits.npz", noisy(segments("86.78"))
+    cv2.imwrite(str(tmp_path / "a.png"), picture)
+    teach = [
+        "teach",
+        "digits",
+        f"{tmp_path}/a.png",
+        "--text=86.18",
+        "--add-to",
+        str(taught),
+        "-o",
+        str(model),
+    ]
+    assert main(teach) == 2
+    assert "--insist" in caplog.text
+    assert main([*teach, "--insist"]) == 0
+    assert main(["teach", "digits", "--list", str(model), "--crops", str(tmp_path)]) == 0
+    rows = [line.split(maxsplit=1) for line in capsys.readouterr().out.splitlines()]
+    assert [text for _, text in rows] == ["19.40", "-2.35", "86.18  (insisted on)"]
+    assert texts(Reader(), cv2.imread(f"{tmp_path}/{rows[0][0]}.png"), single=True) == ["19.40"]
+    assert main(["teach", "digits", "--forget", rows[2][0], "--from", str(model)]) == 0
+    assert [lesson.id for lesson in list_lessons(model)] == [row[0] for row in rows[:2]]
+    assert texts(Reader(digits=model), picture) == ["86.78"]
+    assert forget_lesson(model, rows[0][0], model).missing == [0, 1, 4, 6, 7, 8, 9]
+    assert forget_lesson(model, rows[1][0], model) is None
+
+
+def rewritten(model, path, **changes):
+    with np.load(model) as stored:
+        np.savez(path, **(dict(stored) | {name: change(stored[name]) for name, change in changes.items()}))
+    return path
+
+
+def test_what_was_fitted_to_another_reader_is_fitted_again(taught, tmp_path):
+    def spoilt(weights):
+        return np.random.default_rng(0).normal(0, 9, weights.shape).astype(np.float32)
+
+    picture = noisy(segments("86.78"))
+    assert texts(Reader(digits=rewritten(taught, tmp_path / "a.npz", reader_weights=spoilt)), picture) != [
+        "86.78"
+    ]
+    older = rewritten(taught, tmp_path / "b.npz", reader_weights=spoilt, reader=lambda _: "another")
+    assert texts(Reader(digits=older), picture) == ["86.78"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"lessons": lambda _: "[{"},
+        {"lessons": lambda text: str(text).replace("19.40", "19.400")},
+        {"lessons": lambda text: str(text).replace('"step": ', '"step": -')},
+        {"scene_0": lambda jpeg: jpeg[:20]},
+    ],
+)
+def test_a_damaged_lesson_is_named(taught, tmp_path, change):
+    with pytest.raises(InputError, match=r"bad\.npz is damaged"):
+        Reader(digits=rewritten(taught, tmp_path / "bad.npz", **change))
+
+
+def test_a_model_of_the_first_release_reads_and_can_be_added_to(tmp_path):
+    """The file holds what `teach digits` wrote then: templates of `own("01234")`, and no lessons."""
+    old, model = Path(__file__).with_name("first-release.npz"), tmp_path / "more.npz"
+    assert list_lessons(old) == []
+    assert add_lesson(own("56789"), "56789", model, earlier=old).missing == []
+    for method in ("auto", "edge"):
+        assert texts(Reader(method, digits=old), noisy(own("3041", height=36, angle=20))) == ["3041"]
+        assert texts(Reader(method, digits=model), noisy(own("3948", height=36, angle=20))) == ["3948"]
 
 
 @pytest.mark.parametrize("method", ["pixel", "edge", "pca"])

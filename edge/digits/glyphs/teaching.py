@@ -39,7 +39,7 @@ def save_taught_digits(
 
 
 def rotated_templates(inks: Sequence[tuple[np.ndarray, int]]) -> tuple[np.ndarray, np.ndarray]:
-    """Return (rotations, templates, dimensions) vectors for upright inks and their digits, and each's digit."""
+    """Return (rotations, templates, dimensions) vectors and their digits, for upright inks and theirs."""
     views = [(_seen_from(ink, *view), label) for ink, label in inks for view in VIEWS]
     return _edge_model([ink for ink, _ in views], np.array([label for _, label in views]), TEMPLATES_A_DIGIT)
 

@@ -66,7 +66,7 @@ def _is_read(label: int, step: float, logits: np.ndarray) -> bool:
 
 
 def _boost_needed(drill: Drill, logits: np.ndarray, change: np.ndarray) -> float:
-    """Return the log odds that make a lesson's point plain. Many displays have only a painted one, or none."""
+    """Return the log odds that make a lesson's point plain. A display's may be painted, or missing."""
     odds = _softmax(logits + np.pad(change.reshape(len(logits), -1), ((0, 0), (0, 1))))[:, POINTS].sum(axis=1)
     peaks = [odds[_near(step, 2, len(odds))].max() for label, step in _characters(drill) if label in POINTS]
     return 3 - float(np.log(min(peaks, default=1) + 1e-9))

@@ -51,7 +51,9 @@ def aligned(finder: Finder, reader: LineReader, levels: Levels, text: str) -> Al
     """Return the likeliest place of the text among the picture's rows, and the picture as one row."""
     height, width = levels[1].shape[:2]
     boxes = [
-        find.box.turned_over() if math.cos(find.box.angle) < 0 else find.box for find in finder.find(levels) if find.score > 0.3
+        find.box.turned_over() if math.cos(find.box.angle) < 0 else find.box
+        for find in finder.find(levels)
+        if find.score > 0.3
     ]
     boxes = sorted(boxes[: 3 * MOST_ROWS], key=lambda box: -box.height)[:MOST_ROWS]
     boxes += [Box((width - 1) / 2, (height - 1) / 2, width, height * share) for share in (CROP_SHARE, 0.5)]

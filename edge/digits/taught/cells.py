@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.digits.lines.levels import Levels
-from edge.digits.taught.cutting import Sheet, Stencils, by_camera, camera_of, cut_at, drawn_signs, sheet_of
-from edge.digits.taught.lesson import Lesson, decimals_of
+from edge.digits.taught.cutting import Sheet, Stencils, by_camera, camera_of, cut_at, sheet_of
+from edge.digits.taught.lesson import Lesson, agreed_decimals
+from edge.digits.taught.signs import Punctuation, gaps_of
 from edge.digits.taught.slide import SPACING, TALL, WINDOW, edges_of, explain_row
 from edge.geometry import Box
 from edge.results import Digit, Range, Reading, wrap_angle
@@ -31,7 +32,6 @@ LEAST_LEAD = 0.012  # of a digit's squared edges, that it explains more than any
 SHARPNESS = 80  # of the softmax that makes scores of cosines
 SLIGHT = 0.2  # of a usual digit's squared edges: less than this is a speck or a sign
 UNLIT = 0.5  # of its strength, under which an 8 is the ghost of a cell
-SIGN_LIKE, SIGN_EXPECTED, SIGN_STRENGTH = 0.82, 0.6, 0.45
 
 
 class Glyph(NamedTuple):
@@ -65,22 +65,16 @@ class Face:
 
     def __init__(self, lessons: list[Lesson], explain: bool) -> None:
         self._lessons, self._camera, self._explain = lessons, camera_of(lessons), explain
-        drawn = drawn_signs()
-        self.sheets = [sheet_of(lesson, self._camera, drawn) for lesson in lessons]
-        self._use(_distinct(self.sheets))
+        sheets = [sheet_of(lesson, self._camera) for lesson in lessons]
+        self._use(_distinct(sheets))
         self._usual = float(np.median(self._digits.energies)) if self._digits.labels else 1.0
-        firsts = {label: one for label, one in reversed(self._digits.pairs())}
+        firsts = dict(reversed(self._digits.pairs()))
         self._rough, self._is_complete = Stencils.of(list(firsts.items())), len(firsts) == 10
-        for sheet in self.sheets * bool(firsts):
+        for sheet in sheets * bool(firsts):
             self._use([*self._digits.pairs(), *self._ground(sheet)])
-        texts = "".join(lesson.text for lesson in lessons)
-        own = [sign for sheet in self.sheets[:MOST_ALIKE] for sign in sheet.signs]
-        self._signs = Stencils.of([sign for sign in drawn.pairs() + own if sign[0] != ":" or ":" in texts])
-        self._point = "," if "," in texts else "."
-        decimals = {decimals_of(lesson.text) for lesson in lessons}
-        self._decimals = decimals.pop() if len(decimals) == 1 else None
-        self._is_point_unseen = not any(label == "." for label, _ in own)
-        gaps = [after - before for sheet in self.sheets for before, after in pairwise(sheet.middles)]
+        decimals = agreed_decimals(lessons)
+        self._punctuation = Punctuation([(sheet.lesson.text, sheet.gaps) for sheet in sheets], decimals)
+        gaps = [after - before for sheet in sheets for before, after in pairwise(sheet.middles)]
         self._widest_step = max(1.6 * float(np.median(gaps)), 1.15 * max(gaps)) if gaps else 1.3 * TALL
 
     def _use(self, labelled: list[tuple[str, np.ndarray]]) -> None:
@@ -92,7 +86,7 @@ class Face:
     def _ground(self, sheet: Sheet) -> Iterator[tuple[str, np.ndarray]]:
         """Yield what would be taken for a digit beside a lesson's number, unless it plainly is one."""
         for glyph in self._glyphs(sheet.edges, sheet.y):
-            is_outside = not sheet.span[0] - 1 < glyph.middle < sheet.span[1] + 1
+            is_outside = not sheet.extents[0][0] - 1 < glyph.middle < sheet.extents[-1][1] + 1
             is_digit = glyph.fit > 0.93 and glyph.strength > 0.7
             is_known = glyph.label == GROUND and glyph.fit > 0.93
             if is_outside and not (is_digit or is_known) and self._digits.labels.count(GROUND) < 12:
@@ -132,7 +126,8 @@ class Face:
         width, height = np.ceil(high - low).astype(int).tolist()
         if height < WINDOW + SPACING or width < SPACING or not self._digits.labels:
             return []
-        edges = edges_of(self._camera.band(levels, low, (width, height)), self._camera.strength)
+        ink = self._camera.band(levels, low, (width, height))
+        edges = edges_of(ink, self._camera.strength)
         totals, ending = np.empty(width + 1), np.empty(width + 1, np.int64)
         rows = {
             y: explain_row(edges, y, SPACING, *self._rough[1:], 0.35 * self._usual, totals, ending)
@@ -144,7 +139,7 @@ class Face:
             if best is None or rows[best] <= least:
                 break
             rows = {y: total for y, total in rows.items() if abs(y - best) > TALL}
-            matches += [self._match(edges, low, run) for run in self._numbers(self._glyphs(edges, best))]
+            matches += [self._match(ink, low, run) for run in self._numbers(self._glyphs(edges, best))]
         return matches
 
     def _glyphs(self, edges: np.ndarray, y: int) -> list[Glyph]:
@@ -198,24 +193,10 @@ class Face:
             if is_good and apart > 2 * self._widest_step:
                 yield run
 
-    def _match(self, edges: np.ndarray, corner: np.ndarray, run: list[Glyph]) -> Match:
+    def _match(self, ink: np.ndarray, corner: np.ndarray, run: list[Glyph]) -> Match:
         first, last = run[0], run[-1]
-        gaps = [(one.right + 1, other.left - 1, one.y) for one, other in pairwise(run)]
-        signs = [
-            self._signs_between(edges, *gap) for gap in [(first.left - TALL, first.left - 2, first.y), *gaps]
-        ]
-        labels = [max(own, key=own.__getitem__) if max(own.values()) > SIGN_LIKE else "" for own in signs]
-        labels[0] = "-" * (signs[0]["-"] > SIGN_LIKE)
-        labels[1:] = [label.replace("-", "") for label in labels[1:]]
-        if self._decimals and len(run) > self._decimals:
-            usual = len(run) - self._decimals
-            is_elsewhere = "." in labels and labels[usual] != "."
-            if not is_elsewhere and (self._is_point_unseen or signs[usual]["."] > SIGN_EXPECTED):
-                labels = [label.replace(".", "") for label in labels]
-                labels[usual] = "."
-        text = "".join(
-            sign.replace(".", self._point) + one.label for sign, one in zip(labels, run, strict=True)
-        )
+        gaps = gaps_of(ink, sum(one.y for one in run) // len(run), [(one.left, one.right) for one in run])
+        text = self._punctuation.spelt("".join(one.label for one in run), gaps)
         axes, camera = self._camera.axes, self._camera
         middles = (np.array([(one.middle, one.y + (WINDOW - 1) / 2) for one in run]) + corner) @ axes.T
         digits = tuple(
@@ -229,21 +210,12 @@ class Face:
             )
             for one, (x, y) in zip(run, middles.tolist(), strict=True)
         )
-        left, right = first.left - 0.7 * TALL * len(labels[0]), last.right
-        x, y = (axes @ (corner + ((left + right) / 2, (first.y + last.y + WINDOW - 1) / 2))).tolist()
+        left, right = first.left - 0.7 * TALL * (text[0] == "-"), last.right
+        x, y = (axes @ np.add(corner, ((left + right) / 2, (first.y + last.y + WINDOW - 1) / 2))).tolist()
         box = Box(x, y, (right - left) * camera.scale, TALL * camera.scale, camera.angle)
         confidence = math.prod(digit.confidence for digit in digits)
         reading = Reading(text, None, confidence, wrap_angle(math.degrees(camera.angle)), box.quad(), digits)
         return Match(reading, [one.fit for one in run], self._is_complete)
-
-    def _signs_between(self, edges: np.ndarray, left: float, right: float, y: int) -> dict[str, float]:
-        fits = self._signs.near(edges, (left + right) / 2, max(int((right - left) / 2), 1), y, 1).tolist()
-        best = {".": 0.0, "-": 0.0}
-        for label, (_, fit, strength, *_) in zip(self._signs.labels, fits, strict=True):
-            best[label] = max(best.get(label, 0), fit * (strength > SIGN_STRENGTH))
-        if best.get(":", 0) > SIGN_LIKE:
-            best["."] = 0  # it is the colon's lower dot
-        return best
 
 
 def _odds(cosines: np.ndarray) -> tuple[float, ...]:

@@ -14,8 +14,7 @@ from edge.digits.lines.levels import cut
 from edge.digits.lines.line_reader import LineReader, Mark, Strip
 from edge.digits.lines.looks import Look
 from edge.digits.reader import Reader
-from edge.digits.taught.cells import SAME
-from edge.digits.taught.cutting import Stencils, by_camera, camera_of, drawn_signs, sheet_of
+from edge.digits.taught.cutting import Stencils, by_camera, camera_of, sheet_of
 from edge.digits.taught.lesson import Lesson, is_same_number
 from edge.digits.taught.merging import overlap
 from edge.geometry import Box
@@ -26,6 +25,7 @@ MARGIN = 1.6  # heights
 CLEAR = 0.85  # the mean probability of a text that every look gives
 CLEAR_FIT, CLEAR_LEAD = 0.9, 0.02  # of a shipped template, and over that of the digit that was typed
 ABSENT = 0.85  # the fit under which a typed digit that the reader does not see is not there
+TWINS = 0.98  # the cosine from which two digits are the same one
 SAME_PLACE = 0.25  # heights
 
 
@@ -92,8 +92,8 @@ def _templates_agree(lesson: Lesson, seen: list[Mark]) -> bool:
 def contradiction(lesson: Lesson, others: list[Lesson]) -> tuple[int, int, Lesson] | None:
     """Return a digit of the lesson, and another digit and its lesson, that look the same."""
     group = by_camera([*others, lesson])[0]
-    camera, drawn = camera_of(group), drawn_signs()
-    own, *sheets = (sheet_of(one, camera, drawn) for one in group)
+    camera = camera_of(group)
+    own, *sheets = (sheet_of(one, camera) for one in group)
     for (label, _), middle in zip(own.digits, own.middles, strict=True):
         fits = []
         for sheet in (*sheets, own):
@@ -106,7 +106,7 @@ def contradiction(lesson: Lesson, others: list[Lesson]) -> tuple[int, int, Lesso
                 if columns >= widest - 1 and not (sheet is own and other == label)
             ]
         cosine, other, source = max(fits, key=lambda fit: fit[0], default=(0, label, lesson))
-        if other != label and cosine > SAME:
+        if other != label and cosine > TWINS:
             return int(label), int(other), source
     return None
 

@@ -9,7 +9,9 @@ import cv2
 import numpy as np
 
 from edge.digits.lines.levels import cut
+from edge.digits.taught.bands import Camera, ground_of, headroom_of, ink_of
 from edge.digits.taught.lesson import Lesson
+from edge.digits.taught.signs import TOP, Gap, gaps_of
 from edge.digits.taught.slide import (
     DIRECTIONS,
     MOST_COLUMNS,
@@ -17,7 +19,6 @@ from edge.digits.taught.slide import (
     SPACING,
     TALL,
     WINDOW,
-    Camera,
     edges_of,
     fit_near,
     gradients,
@@ -27,10 +28,7 @@ from edge.digits.taught.slide import (
 SAME_SIZE, SAME_ANGLE = 1.18, math.radians(5)  # of two lessons from one camera
 SLANTS = np.linspace(-0.35, 0.35, 15)
 BESIDE, ROOM = 3 * TALL, 6  # px of a lesson's band beyond its number, and above and below its window
-TOP = (WINDOW - TALL) // 2  # of the digits in a window
 INKED = 0.22  # of a digit's fullest column: emptier ones at its sides are trimmed
-SIGN_ROWS = {".": (6, 10), "-": (3, 7), ":": (0, 10)}  # the samples that count
-SIGN_SEEN = 0.6  # the cosine with a drawn sign from which a lesson's own is visible
 
 
 class Stencils(NamedTuple):
@@ -68,10 +66,13 @@ class Sheet(NamedTuple):
     lesson: Lesson
     edges: np.ndarray
     y: int
-    span: tuple[float, float]  # of its digits
+    extents: list[tuple[float, float]]  # each digit's first and last column
     digits: list[tuple[str, np.ndarray]]
-    middles: list[float]
-    signs: list[tuple[str, np.ndarray]]
+    gaps: list[Gap]
+
+    @property
+    def middles(self) -> list[float]:
+        return [(left + right) / 2 for left, right in self.extents]
 
 
 def by_camera(lessons: list[Lesson]) -> list[list[Lesson]]:
@@ -104,9 +105,11 @@ def camera_of(lessons: list[Lesson]) -> Camera:
     ).astype(np.float32)
     steps = (row[:, 1:] - row[:, :-1]).reshape(-1, 3)
     colour = np.linalg.eigh(steps.T @ steps + 1e-3)[1][:, -1].astype(np.float32)
-    ink = row @ colour
-    if np.mean((ink - cv2.blur(ink, (2 * TALL + 1, 2 * TALL + 1))) ** 3) < 0:
-        colour, ink = -colour, -ink
+    shades = row @ colour
+    if np.mean((shades - cv2.blur(shades, (2 * TALL + 1, 2 * TALL + 1))) ** 3) < 0:
+        colour, shades = -colour, -shades
+    headroom = float(np.percentile(headroom_of(ground_of(shades), colour), 60))
+    ink = ink_of(shades, colour, headroom)
     across, _, length = gradients(ink)
 
     def sharpness(slant: float) -> float:
@@ -115,33 +118,7 @@ def camera_of(lessons: list[Lesson]) -> Camera:
         return float(np.square(upright.sum(axis=0)).sum())
 
     scale, slant = median(box.height for box in boxes) / TALL, float(max(SLANTS, key=sharpness))
-    return Camera(scale, angle, slant, colour, float(np.percentile(length, 90)) + 1)
-
-
-def drawn_signs() -> Stencils:
-    """Return points, minus signs and colons as any display has them."""
-    bottom, middle = TOP + TALL, WINDOW // 2
-    drawings = [
-        (".", [np.s_[bottom - 3 : bottom, 11:14]], 3),
-        (".", [np.s_[bottom - 4 : bottom + 1, 10:15]], 3),
-        ("-", [np.s_[middle - 1 : middle + 2, 8:17]], 5),
-        ("-", [np.s_[middle : middle + 3, 9:16]], 4),
-        (":", [np.s_[middle - 7 : middle - 4, 11:14], np.s_[middle + 4 : middle + 7, 11:14]], 3),
-    ]
-    signs = []
-    for label, parts, columns in drawings:
-        ink = np.zeros((WINDOW + 2, 25), np.float32)
-        for part in parts:
-            ink[part] = 1
-        edges = edges_of(cv2.GaussianBlur(ink, (3, 3), 0.6), 3.0)
-        signs.append((label, _sign_at(edges, label, 12, 0, columns)))
-    return Stencils.of(signs)
-
-
-def _sign_at(edges: np.ndarray, label: str, middle: float, y: int, columns: int) -> np.ndarray:
-    template, (top, bottom) = cut_at(edges, middle, y, columns), SIGN_ROWS[label]
-    template[:, : top * DIRECTIONS] = template[:, bottom * DIRECTIONS :] = 0
-    return template
+    return Camera(scale, angle, slant, colour, headroom, float(np.percentile(length, 90)) + 1)
 
 
 def cut_at(edges: np.ndarray, middle: float, y: int, columns: int) -> np.ndarray:
@@ -151,7 +128,7 @@ def cut_at(edges: np.ndarray, middle: float, y: int, columns: int) -> np.ndarray
     return template
 
 
-def sheet_of(lesson: Lesson, camera: Camera, drawn: Stencils) -> Sheet:
+def sheet_of(lesson: Lesson, camera: Camera) -> Sheet:
     points = camera.to_band(np.array([lesson.box.point(place) for place in lesson.places]))
     corner = np.array([points[0, 0] - BESIDE, points[:, 1].mean() - (WINDOW - 1) / 2 - ROOM])
     places = (points[:, 0] - corner[0]).tolist()
@@ -173,19 +150,10 @@ def sheet_of(lesson: Lesson, camera: Camera, drawn: Stencils) -> Sheet:
         )
         for (digit, _), middle, (left, right) in zip(lesson.digits, middles, extents, strict=True)
     ]
-    signs = []
-    for label, place in zip(lesson.text.replace(",", "."), places, strict=True):
-        if label in SIGN_ROWS:
-            fits = drawn.near(edges, place, 4, y, 2)
-            best = max(
-                (one for one in range(len(fits)) if drawn.labels[one] == label), key=lambda one: fits[one, 1]
-            )
-            if fits[best, 1] > SIGN_SEEN and fits[best, 2] > 0.2:
-                signs.append((label, _sign_at(edges, label, fits[best, 3], y, drawn.columns[best])))
-    return Sheet(lesson, edges, y, (extents[0][0], extents[-1][1]), digits, middles, signs)
+    return Sheet(lesson, edges, y, extents, digits, gaps_of(ink, y, extents))
 
 
-def _extents(inked: np.ndarray, centres: list[float]) -> list[tuple[int, int]]:
+def _extents(inked: np.ndarray, centres: list[float]) -> list[tuple[float, float]]:
     """Return each digit's first and last column: it is parted from the next where there is least ink."""
     steps = [after - before for before, after in pairwise(centres)]
     pitch = min(median(steps), 1.3 * TALL) if steps else 0.9 * TALL
@@ -199,7 +167,7 @@ def _extents(inked: np.ndarray, centres: list[float]) -> list[tuple[int, int]]:
     cuts = [
         parting(*pair) for pair in pairwise([centres[0] - 1.1 * pitch, *centres, centres[-1] + 1.1 * pitch])
     ]
-    extents = []
+    extents: list[tuple[float, float]] = []
     for left, right in pairwise(cuts):
         own = inked[left : max(right, left) + 1]
         full = np.flatnonzero(own >= own.min() + INKED * (own.max() - own.min()))

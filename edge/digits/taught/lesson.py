@@ -50,6 +50,12 @@ def decimals_of(text: str) -> int | None:
     return None if re.search(r"[0-9][:-]", text) else len(re.sub(r"^[^.,]*$|.*[.,]", "", text))
 
 
+def agreed_decimals(lessons: list[Lesson]) -> int | None:
+    """Where the lessons differ, the point moves, and only the picture can say where it is."""
+    decimals = {decimals_of(lesson.text) for lesson in lessons} - {None}
+    return decimals.pop() if len(decimals) == 1 else None
+
+
 class Placement(NamedTuple):
     """Where a text is: the box round it, and how far along from the box's centre each character is."""
 

@@ -10,7 +10,7 @@ from edge.digits.lines.levels import Levels
 from edge.digits.lines.line_reader import LineReader, Mark, Strip, marks_of
 from edge.digits.taught.adapting import COLUMNS, adapted, reader_hash
 from edge.digits.taught.aligning import step_at, step_odds
-from edge.digits.taught.lesson import decimals_of
+from edge.digits.taught.lesson import agreed_decimals
 from edge.digits.taught.model import TaughtModel
 
 POINTS = [ALPHABET.index("."), ALPHABET.index(",")]
@@ -30,9 +30,7 @@ class TaughtReader(LineReader):
             adaptation = adapted(self, model.lessons)
         self.adaptation = adaptation
         self._weights, self._bias = adaptation.weights[:-1], adaptation.weights[-1]
-        decimals = {decimals_of(lesson.text) for lesson in model.lessons} - {None}
-        # Where the lessons differ, the point moves, and only the picture can say where it is.
-        self._decimals = decimals.pop() if len(decimals) == 1 else None
+        self._decimals = agreed_decimals(model.lessons)
         self._point = "," if any("," in lesson.text for lesson in model.lessons) else "."
 
     def read(self, levels: Levels, strips: list[Strip]) -> list[list[Mark]]:

@@ -1,15 +1,12 @@
 """Edge templates that slide along a row: the edges of a band of the picture, and the search among them."""
 
 import math
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numba import float32
 
-from edge.digits.lines.levels import MOST_MERGED, Levels
 from edge.kernels import kernel, leaf_kernel
-from edge.results import Point
 
 TALL = 22  # px of a digit in a band
 SPACING, SAMPLES = 3, 10  # px between a template's samples, and how many it has from top to bottom
@@ -20,36 +17,6 @@ MOST_COLUMNS = 11
 POOL = cv2.getGaussianKernel(7, 1.45, cv2.CV_32F)
 AROUND = np.ones((7, 9), np.uint8)  # in which edges are set against the strongest, so that glare dims none
 WEAKEST, STRONGEST = 0.6, 1.5  # times its own strength, at which a template is fitted
-
-
-class Camera(NamedTuple):
-    """How a fixed camera sees a display."""
-
-    scale: float  # picture pixels for each of a band's
-    angle: float
-    slant: float
-    colour: np.ndarray  # the mix of blue, green and red in which the digits are light
-    strength: float  # of their edges
-
-    @property
-    def axes(self) -> np.ndarray:
-        """The matrix that takes a band's coordinates, in which digits stand upright, to the picture's."""
-        cos, sin = math.cos(self.angle), math.sin(self.angle)
-        return self.scale * np.array([[cos, sin - self.slant * cos], [-sin, cos + self.slant * sin]])
-
-    def to_band(self, points: np.ndarray | Point) -> np.ndarray:
-        (a, b), (c, d) = self.axes.tolist()
-        return np.asarray(points) @ (np.array([[d, -c], [-b, a]]) / (a * d - b * c))
-
-    def band(self, levels: Levels, corner: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-        """Return the float32 ink of a (width, height) part of the band's plane."""
-        step = next((step for step in levels if self.scale <= MOST_MERGED * step), None) or max(levels)
-        axes = self.axes
-        warp = np.column_stack((axes, axes @ corner + 0.5 - step / 2)) / step
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        part = cv2.warpAffine(levels[step], warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        shades = part.astype(np.float32)
-        return shades * self.colour.sum() if part.ndim == 2 else cv2.transform(shades, self.colour[None])
 
 
 def gradients(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -134,7 +101,7 @@ def explain_row(
     totals: np.ndarray,
     ending: np.ndarray,
 ) -> float:
-    """Return what the best row of templates explains. `ending[x]` is the one whose last column is before x."""
+    """Return what the best row of templates explains. `ending[x]` is the one that ends before x."""
     totals[0] = 0
     for end in range(1, edges.shape[1] + 1):
         totals[end], ending[end] = totals[end - 1], -1
@@ -171,12 +138,9 @@ def fit_near(
                     best, best_x, best_y = overlap, x, row
         energy, top = 1e-9, best_y // SPACING * DIRECTIONS
         for column in range(columns[index] if best_x >= 0 else 0):
-            there, own = (
-                edges[best_y % SPACING, best_x + SPACING * column, top : top + DEPTH],
-                template[column],
-            )
-            for place in range(DEPTH):  # a sign's template is zero in the rows that it leaves alone
-                energy += there[place] * there[place] if own[place] > 0 else float32(0)
+            there = edges[best_y % SPACING, best_x + SPACING * column, top : top + DEPTH]
+            for place in range(DEPTH):
+                energy += there[place] * there[place]
         fits[index, 0], fits[index, 1] = (
             _gain(best, energies[index]),
             best / math.sqrt(energy * energies[index]),
