@@ -32,7 +32,8 @@ def evidence(candidates: list[Candidate], survey: Survey) -> np.ndarray:
             *_of_the_rivals(one),
             wordiness,
             wordiness * (len(one.best.digits) == 1),
-            turned,
+            turned * (not survey.is_any_way_up),
+            survey.is_any_way_up,
         ]
         for one in candidates
     ]
@@ -124,11 +125,13 @@ def _of_the_place(look: Look, size: tuple[int, int], single: bool) -> list[float
 
 
 def _of_the_rivals(candidate: Candidate) -> list[float]:
-    """Return the weight of the rivals that are longer, as long, shorter, no number, larger and smaller."""
-    box, count, masses = candidate.best.box, len(candidate.best.digits), [0.0] * 6
+    """Return the weight of the rivals that are longer, as long, shorter, no number, larger, smaller, turned."""
+    box, count, masses = candidate.best.box, len(candidate.best.digits), [0.0] * 7
     for rival in candidate.rivals:
         more = len(rival.best.digits) - count
-        if not box.is_as_tall(rival.best.box, SAME_SIZE):
+        if math.cos(rival.best.box.angle - box.angle) < 0.5:
+            masses[6] += rival.mass
+        elif not box.is_as_tall(rival.best.box, SAME_SIZE):
             masses[4 + (rival.best.box.height < box.height)] += rival.mass
         else:
             masses[3 if not rival.best.text else 0 if more > 0 else 1 + (more < 0)] += rival.mass

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from edge.digits.lines.close_ups import with_close_ups
 from edge.digits.lines.finder import Find
 from edge.digits.lines.grammar import fitted, numbers, written
 from edge.digits.lines.levels import Levels
@@ -39,7 +40,7 @@ class Survey:
         self._reader, self._levels, self._angles = reader, levels, angles
         self.single, self._format = single, number_format
         height, width = levels[1].shape[:2]
-        self.size = width, height
+        self.size, self.is_any_way_up = (width, height), angles[1] - angles[0] > 150
         self.finds: list[Find] = []
         self.rows: list[Row] = []
         self.looks: list[Look] = []
@@ -48,7 +49,7 @@ class Survey:
     def take(self, finds: list[Find]) -> None:
         self.finds = [one for one in finds if not one.is_part and one.score > LEAST_SCORE]
         rows = [one for one in self.finds if self.single or one.digits > LEAST_DIGITS]
-        if self._angles[1] - self._angles[0] > 90:
+        if self.is_any_way_up:
             rows += turned_to_templates(self._levels, rows, self._angles)
         self._examine(rows)
         # A row may have been joined wrongly, and then its words have a chance of their own.
@@ -65,6 +66,7 @@ class Survey:
         if may_be_crop and not is_read:
             whole = Box((width - 1) / 2, (height - 1) / 2, width, height * CROP_SHARE)
             self._examine([Find(whole, 0.0, 0.0, 1.0)])
+        self.looks = with_close_ups(self._reader, self._levels, self.looks)
 
     def _allows(self, angle: float) -> bool:
         low, high = self._angles

@@ -28,7 +28,7 @@ from models.training.lines.exams import Exam, generated_exams, real_exams
 from models.training.lines.stock import load_stock
 
 GENERATED, GENERATED_WEIGHT = 900, 0.3
-FOLDS, HIDDEN, DECAY = 4, 14, 3.0
+FOLDS, HIDDEN, DECAY = 4, 14, 16.0
 
 
 class Sitting(NamedTuple):

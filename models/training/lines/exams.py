@@ -58,7 +58,7 @@ def real_exams(dice: Dice, folder: Path) -> Iterator[Exam]:
             yield Exam(picture, label, kind.name)
             moved, motion = _moved(picture, dice.gauss(0, 10), dice.spread(0.55, 1.1))
             yield Exam(cv2.convertScaleAbs(moved, alpha=dice.uniform(0.45, 1.15)), label, "changed", motion)
-            if dice.chance(0.25):
+            if dice.chance(0.5):
                 moved, motion = _moved(picture, dice.uniform(-180, 180), 0.8)
                 yield Exam(moved, label, "any angle", motion, angles=ANY_ANGLE)
             # Some numbers are others upside down, which nobody can tell.
