@@ -40,9 +40,8 @@ models: .venv/.training
 	.venv/bin/python -m models.training.lines.train reader "$(DATA)" $(OPTIONS)
 	.venv/bin/python -m models.training.lines.quantise "$(DATA)"
 	.venv/bin/python -m models.training.lines.choice "$(DATA)"
-	.venv/bin/python -m models.training.meters.train_dial "$(DATA)/GroceryStoreDataset" \
-		"$(DATA)/clothing-dataset-small" "$(DATA)/ICDAR-2019-SROIE"
-	.venv/bin/python -m models.training.meters.train_wheel "$(DATA)/Tenth-of-step-of-a-meter-digit/images/collected"
+	.venv/bin/python -m models.training.meters.train_dial "$(DATA)/backgrounds" "$(DATA)/sroie"
+	.venv/bin/python -m models.training.meters.train_wheel "$(DATA)/tenths/images/collected"
 
 $(PIP):
 	@if $(PYTHON) -c 'import ensurepip, sys; sys.exit(not sys.version.startswith("$(VERSION)."))' 2>/dev/null; \

@@ -11,6 +11,8 @@ PARTS = (
     "glyphs",
     "taught",
     "values",
+    "counters",
+    "dials",
     "service",
     "stream",
     "console",

@@ -8,7 +8,7 @@ import json
 import random
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -19,6 +19,7 @@ from edge.settings import FieldSettings
 
 PERIOD, PICTURES_A_DAY = 300, 288
 DIGITS, DECIMALS = 8, 3
+SEEDS = (101, 102, 103)
 SINGLE_MISREADS = 0.02
 MOST_LITRES = 250  # in five minutes; `max_rate` allows 300
 
@@ -103,17 +104,17 @@ def simulate(seed: int, days: int = 365, max_rate: float | None = 0.001) -> dict
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seeds", type=int, nargs="*", default=[101, 102, 103])
-    parser.add_argument("--no-max-rate", action="store_true")
-    args = parser.parse_args()
-    for seed in args.seeds:
+def main(seeds: Sequence[int] = SEEDS, max_rate: float | None = 0.001) -> None:
+    for seed in seeds:
         start = time.process_time()
-        result = simulate(seed, max_rate=None if args.no_max_rate else 0.001)
+        result = simulate(seed, max_rate=max_rate)
         cost = round((time.process_time() - start) / result["pictures"] * 1e6)
         print(json.dumps({"seed": seed, **result, "microseconds_a_picture": cost}), flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seeds", type=int, nargs="*", default=SEEDS)
+    parser.add_argument("--no-max-rate", action="store_true")
+    args = parser.parse_args()
+    main(args.seeds, None if args.no_max_rate else 0.001)

@@ -11,6 +11,7 @@ import numpy as np
 from edge.geometry import Box
 from edge.meters.pointers import Pointer, PointerFinder
 from edge.meters.scale_ring import LIKE_A_DIAL, likeness_to_a_dial
+from edge.meters.typed import Typed
 
 SEARCH_SIDE = 800  # a larger photo is searched at this size
 TILES = (0.11, 0.18, 0.3, 0.5)  # of the photo's longer side
@@ -22,22 +23,6 @@ NEIGHBOURS = 1.7  # dials that follow each other are no further apart than this,
 # A layout costs its pointers' squared errors in divisions, and these.
 LEFT_OUT, ODD_DIRECTION, DETOUR, TILT = 0.7, 0.15, 0.6, 0.1
 WORST_ERROR, WORST_IF_MOVING = 1.2, 0.6
-
-
-class Typed(NamedTuple):
-    """A value as its owner gave it, which is cut off after `decimals`."""
-
-    value: float
-    decimals: int
-
-    def error(self, position: float, power: int) -> float:
-        """Return by how many divisions a pointer of 10**power misses it."""
-        unknown = 10.0 ** (-self.decimals - power)
-        if unknown >= 10:
-            return 0.0
-        return max(
-            abs(math.remainder(position - self.value / 10.0**power - unknown / 2, 10)) - unknown / 2, 0
-        )
 
 
 class Dial(NamedTuple):

@@ -49,17 +49,23 @@ class MeterReader:
         if self._dials:
             if reading and field.digits not in (None, len(reading.digits)):
                 return f"read {len(reading.digits)} wheels, {reading.text}, and `digits` is {field.digits}"
-            wheels = self._plain(self._gauge.measure(frame, reading)) if reading else None
+            wheels = self._plain(self._measured(frame, reading)) if reading else None
             return self._dials.added_to(wheels, frame, self.places(placement))
         assert reading
         red = count_red_wheels(frame, reading) if field.wheels is not False else 0
         if sum(map(str.isdigit, reading.text)) == len(reading.digits) > 0:
             if field.wheels or (red and field.digits):
-                reading = resolved(self._gauge.measure(frame, reading))
+                reading = resolved(self._measured(frame, reading))
             elif field.wheels is None and field.digits and field.only_increases:
                 reading = resolved(positions_from_scores(reading))
         decimals = (red or None) if field.decimals is None else field.decimals
         return with_decimals(self._plain(reading), decimals, self._camera.decimal_mark)
+
+    def _measured(self, frame: np.ndarray, reading: Reading) -> Reading:
+        wheels = self._gauge.measure(frame, reading)
+        if self._field.digits is None:  # then only the line reader can tell whether a wheel is missing
+            return replace(wheels, confidence=min(wheels.confidence, reading.confidence))
+        return wheels
 
     def _plain(self, reading: Reading) -> Reading:
         """Drop the scores that were asked for only to resolve the wheels."""
