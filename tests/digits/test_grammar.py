@@ -61,6 +61,7 @@ def test_a_segment_letter_makes_a_code_across_a_gap():
 def test_a_space_joins_thousands_but_a_wide_gap_does_not():
     assert read(line("1 234 567")) == ["1234567"]
     assert read(line("120 180", space=1.5)) == ["120", "180"]
+    assert read(line("2024 567")) == ["2024", "567"]
     assert read(line("12 34")) == ["12", "34"]
 
 

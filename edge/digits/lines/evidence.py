@@ -7,6 +7,7 @@ import numpy as np
 
 from edge.digits.lines.alphabet import GAP
 from edge.digits.lines.candidates import SAME_SIZE, Candidate
+from edge.digits.lines.grammar import text_of
 from edge.digits.lines.looks import Look
 from edge.digits.lines.survey import Survey
 from edge.digits.view import ICON
@@ -16,12 +17,9 @@ def evidence(candidates: list[Candidate], survey: Survey) -> np.ndarray:
     """Return a row for each candidate."""
     if not candidates:
         return np.empty((0, 0))
-    labels = [mark.label for row in survey.rows for mark in row.marks]
-    letters, digits, icons = (
-        sum(map(str.isalpha, labels)),
-        sum(map(str.isdecimal, labels)),
-        labels.count(ICON),
-    )
+    texts = [text_of(row.marks) for row in survey.rows]
+    letters, digits = (sum(map(kind, "".join(texts))) for kind in (str.isalpha, str.isdecimal))
+    icons = sum(len(text) for text in texts if set(text) == {ICON})
     # Among words an O is no 0, and in a picture that is upside down little is anything.
     wordiness, turned = letters / (letters + digits + 1), icons / (icons + letters + digits + 2)
     rows = [
@@ -37,7 +35,7 @@ def evidence(candidates: list[Candidate], survey: Survey) -> np.ndarray:
         ]
         for one in candidates
     ]
-    return np.hstack((rows, _of_the_surroundings(candidates, survey)))
+    return np.hstack((rows, _of_the_surroundings(candidates, survey), _of_the_company(candidates)))
 
 
 def _log_odds(probability: float) -> float:
@@ -151,3 +149,11 @@ def _of_the_surroundings(candidates: list[Candidate], survey: Survey) -> np.ndar
         (abs(np.sin(angle - own[4])) > 0.7) * (height > 0.6 * own[3]),
     )
     return (score * np.array(kinds)).max(axis=2, initial=0).T
+
+
+def _of_the_company(candidates: list[Candidate]) -> np.ndarray:
+    """Return how many other likely numbers are of each one's size, as in a table; again for lone digits."""
+    heights = np.log([one.best.box.height for one in candidates])
+    likely = np.array([one.best.probability > 0.8 for one in candidates])
+    company = np.log1p((abs(heights[:, None] - heights[likely]) < 0.15).sum(axis=1) - likely).clip(max=2.5)
+    return np.stack((company, company * [len(one.best.digits) == 1 for one in candidates]), axis=1)

@@ -18,7 +18,7 @@ FAULT = re.compile(r"(?:^| )(?:Err?|E)[-. ]?$", re.IGNORECASE)  # what follows i
 LETTER_CODE = re.compile(r"^[A-Za-z] $")  # and so it is after one letter made of segments
 LONGEST_CODE = 3  # digits that, after a letter, are part of a word: E04 is no 4
 EVEN = 1.7  # the ratio of the widest step to the narrowest, among digits that are evenly spaced
-THOUSANDS = 1.9  # the most steps from the last digit of a group to the first of the next
+THOUSANDS = (1.1, 1.9)  # steps from the last digit of a group to the first of the next
 OVERRULED = 0.12  # the least probability of a choice that a field's format may prefer to the likeliest
 
 
@@ -94,11 +94,9 @@ def _without_inner_gaps(marks: list[Mark]) -> list[Mark]:
         return marks
     if re.match(r"- [0-9]", text) and marks[2].segments > 0.5:
         inner.add(1)
-    for match in re.finditer(r"(?<![0-9.,:])[1-9][0-9]{0,2}(?: [0-9]{3})+(?![0-9:])", text):
-        gaps = [place for place in range(*match.span()) if text[place] == GAP]
-        pitch = (marks[match.end() - 1].along - marks[match.end() - 3].along) / 2
-        if all(_is_next(marks[gap - 1], marks[gap + 1], THOUSANDS * pitch) for gap in gaps):
-            inner.update(gaps)
+    for match in re.finditer(r"(?<![0-9.,:])[1-9][0-9]*(?: (?:[0-9]{3})+)+(?![0-9:])", text):
+        if _is_in_thousands([mark for mark in marks[match.start() : match.end()] if mark.label != GAP]):
+            inner.update(place for place in range(*match.span()) if text[place] == GAP)
     for match in re.finditer(r"(?<![^ ])[0-9]+(?: [0-9]+)+(?![^ ])", text):
         digits = [mark for mark in marks[match.start() : match.end()] if mark.label != GAP]
         steps = [after.along - before.along for before, after in pairwise(digits)]
@@ -112,5 +110,10 @@ def _without_inner_gaps(marks: list[Mark]) -> list[Mark]:
     return [mark for place, mark in enumerate(marks) if place not in inner]
 
 
-def _is_next(before: Mark, after: Mark, reach: float) -> bool:
-    return after.along - before.along < reach and 0.85 < after.height / before.height < 1.18
+def _is_in_thousands(digits: list[Mark]) -> bool:
+    pitch = (digits[-1].along - digits[-3].along) / 2
+    return all(
+        THOUSANDS[0] * pitch < after.along - before.along < THOUSANDS[1] * pitch
+        and 0.85 < after.height / before.height < 1.18
+        for before, after in list(pairwise(digits))[-3::-3]
+    )

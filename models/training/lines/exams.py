@@ -16,6 +16,7 @@ from edge.pixels import crop
 from models.training.lines.card import CARD_HEIGHT, MARGIN, Card, Mark
 from models.training.lines.dice import Dice
 from models.training.lines.layouts import make_card
+from models.training.lines.pages import grid, printed
 from models.training.lines.paint import colour, light, paint, photo_patch, photograph
 from models.training.lines.stock import HEIGHT, Stock
 from models.training.lines.strips import row_of, visible
@@ -92,30 +93,42 @@ def _moved(picture: np.ndarray, degrees: float, scale: float) -> tuple[np.ndarra
 def generated_exams(dice: Dice, stock: Stock) -> Iterator[Exam]:
     """These have what real sets have few of: signs, fault codes, covered digits and words like numbers."""
     while True:
-        card, scale = make_card(dice, stock), dice.spread(0.4, 1.1)
-        start = dice.uniform(0, MARGIN - 60)
-        shear = np.array([[1, -card.lean, card.lean * CARD_HEIGHT / 2 - start], [0, 1, 0]])
-        layers = cv2.warpAffine(card.layers, shear, card.layers.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
-        layers = cv2.resize(layers, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        shape = (*layers.shape[:2], 3)
-        around = (
-            photo_patch(dice, stock, shape) if dice.chance(0.5) else colour(dice, dice.uniform(0, 250), 0.2)
-        )
-        picture, contrast = paint(dice, layers, card.surface, HEIGHT * scale, around)
-        picture, contrast = light(dice, stock, picture, contrast * 0.7, HEIGHT * scale * 1.5)
-        label = {"readings": _numbers_on(card), "complete": True, "device": str(dice.random())}
-        yield Exam(photograph(dice, picture, contrast, 0.9), label, "generated")
+        cards = [make_card(dice, stock)]
+        if dice.chance(0.3):  # a page: some print, and perhaps a table
+            layouts = dice.choice([[printed, printed], [printed, grid, grid]])
+            cards = [layout(dice, stock).finish() for layout in layouts]
+        scale = dice.spread(0.35, 1.1)
+        parts = [_photo_of(dice, stock, card, scale) for card in cards]
+        width = max(part.shape[1] for part in parts)
+        parts = [
+            cv2.copyMakeBorder(one, 0, 0, 0, width - one.shape[1], cv2.BORDER_REPLICATE) for one in parts
+        ]
+        readings = [number for card in cards for number in _numbers_on(card)]
+        label = {"readings": readings, "complete": True, "device": str(dice.random())}
+        yield Exam(np.vstack(parts), label, "generated")
+
+
+def _photo_of(dice: Dice, stock: Stock, card: Card, scale: float) -> np.ndarray:
+    shear = np.array([[1, -card.lean, card.lean * CARD_HEIGHT / 2 - dice.uniform(0, MARGIN - 60)], [0, 1, 0]])
+    layers = cv2.warpAffine(card.layers, shear, card.layers.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    layers = cv2.resize(layers, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    shape = (*layers.shape[:2], 3)
+    around = photo_patch(dice, stock, shape) if dice.chance(0.5) else colour(dice, dice.uniform(0, 250), 0.2)
+    picture, contrast = paint(dice, layers, card.surface, HEIGHT * scale, around)
+    picture, contrast = light(dice, stock, picture, contrast * 0.7, HEIGHT * scale * 1.5)
+    return photograph(dice, picture, contrast, 1.1)
 
 
 def _numbers_on(card: Card) -> list[str]:
-    rows = (visible(row_of(card, word), 0, math.inf) for word in card.words)
-    return sorted(
-        {number.text for row in rows for number in numbers(written(list(map(_as_read, row))))} - {""}
+    rows = (
+        written([_as_read(mark) for mark in visible(row_of(card, word), 0, math.inf)]) for word in card.words
     )
+    found = {(one.marks[0].along, one.marks[0].down): one.text for row in rows for one in numbers(row)}
+    return [text for text in found.values() if text]
 
 
 def _as_read(mark: Mark) -> line_reader.Mark:
     letterings = (float(mark.lettering == one) for one in ("segments", "hand", "wheels"))
     return line_reader.Mark(
-        mark.label, 1, 1, 1, (mark.left + mark.right) / 2, 0, mark.height, *letterings, np.empty(0)
+        mark.label, 1, 1, 1, (mark.left + mark.right) / 2, mark.middle, mark.height, *letterings, np.empty(0)
     )
