@@ -48,9 +48,9 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.output} is no name for a configuration; call it something like meter.toml")
     picture = load_picture(args.picture)
     taught, is_mirrored = teach_either_way(picture, args.value)
-    field = (
-        taught.field | KINDS.get(args.kind, {}) | taught.field | ({"unit": args.unit} if args.unit else {})
-    )
+    field: dict[str, Any] = taught.field | KINDS.get(args.kind, {})
+    if unit := args.unit or taught.field.get("unit"):
+        field["unit"] = unit
     msgspec.convert(field, FieldSettings)
     camera = {"source": args.source, "size": picture.shape[1::-1], "mirror": is_mirrored or None}
     model, check = (args.output.with_name(f"{args.output.stem}-{end}") for end in ("face.npz", "check.jpg"))

@@ -10,6 +10,7 @@ from edge.geometry import Box
 from edge.matching.shapes.model import ShapeModel
 from edge.meters.pointers import Pointer
 from edge.meters.scale_ring import red_parts
+from edge.results import Point
 
 SEARCH = {"angles": (-20.0, 20.0), "max_matches": 1, "min_score": 0.4}
 AROUND_WHEELS, AROUND_DIALS = 2.0, 1.8  # in digit heights, and in lengths of a pointer
@@ -21,7 +22,7 @@ def teach_anchor(picture: np.ndarray, wheels: Box | None, pointers: Sequence[Poi
     """Return the face around the wheels and dials, if it can be found again in a moved photo."""
     height, width = picture.shape[:2]
     mask = np.full((height, width), 255, np.uint8)
-    corners = []
+    corners: list[Point] = []
     if wheels:
         window = wheels._replace(length=wheels.length + 0.8 * wheels.height, height=1.9 * wheels.height)
         cv2.fillConvexPoly(mask, np.rint(window.quad()).astype(np.int32), (0,))
@@ -34,7 +35,7 @@ def teach_anchor(picture: np.ndarray, wheels: Box | None, pointers: Sequence[Poi
     left, top = np.maximum(np.min(corners, 0), INSET * size).astype(int).tolist()
     right, bottom = np.minimum(np.max(corners, 0), (1 - INSET) * size).astype(int).tolist()
     if picture.ndim == 3 and right > left and bottom > top:  # what is red turns, as the leak wheel does
-        red = red_parts(picture[top:bottom, left:right]).astype(np.uint8)
+        red: np.ndarray = red_parts(picture[top:bottom, left:right]).astype(np.uint8)
         red = cv2.erode(red, np.ones((max(size) // 120 + 1,) * 2, np.uint8))  # but red print does not
         mask[top:bottom, left:right][cv2.dilate(red, np.ones((max(size) // 40,) * 2, np.uint8)) > 0] = 0
     try:

@@ -15,7 +15,8 @@ from edge.meters.typed import Typed
 
 SEARCH_SIDE = 800  # a larger photo is searched at this size
 TILES = (0.11, 0.18, 0.3, 0.5)  # of the photo's longer side
-LIKELY, SURE = 0.3, 0.4  # the presence of a pointer in a tile, and in a close look
+# A false dial spoils every total, and a missed one is noticed, so this is strict.
+LIKELY, SURE = 0.3, 0.85  # the presence of a pointer in a tile, and in a close look
 SAME_SIZE = 1.45  # the pointers of one meter differ by less than this factor
 AS_CLEAR, LEAST_APART = 0.25, 2.2  # and are this like a dial beside the best, and this many lengths apart
 MOST_DIALS = 8

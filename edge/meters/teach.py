@@ -54,7 +54,7 @@ def teach_meter(picture: np.ndarray, value: str) -> TaughtMeter:
     reader, pointers = Reader(angles=ANY_ANGLE), find_pointers(picture)
     view = reader.look(picture)
     found = list(search_wheels(picture, view.readings or reader.read(picture, single=True), typed))
-    fitting = [wheels for wheels in found if wheels.decimals is not None]
+    fitting: list[Wheels | None] = [wheels for wheels in found if wheels.decimals is not None]
     misses = []
     for wheels in fitting or [None]:
         layout = _layout(picture, wheels, pointers, typed)
