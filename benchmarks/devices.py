@@ -10,7 +10,6 @@ from edge.digits.taught.drills import ENDS, LIT
 
 SIZE = 480, 200
 TALL, WIDE = 120, 100  # px of the canvas on which one digit is drawn
-KINDS = ("letters", "scribbles", "stencil", "dots", "dead segment", "cracked", "glare")
 
 Glyphs = list[np.ndarray]
 
@@ -70,13 +69,21 @@ def _cracked(dice: np.random.Generator) -> Glyphs:
     return [_segments(names) * is_kept for names in LIT]
 
 
-_FACES: dict[str, Callable[[np.random.Generator], Glyphs]] = dict(
-    zip(
-        KINDS,
-        (_letters, _scribbles, _stencil, _dots, _dead_segment, _cracked, lambda _: list(map(_segments, LIT))),
-        strict=True,
-    )
-)
+def _whole(_: np.random.Generator) -> Glyphs:
+    return [_segments(names) for names in LIT]
+
+
+_FACES: dict[str, Callable[[np.random.Generator], Glyphs]] = {
+    "letters": _letters,
+    "scribbles": _scribbles,
+    "stencil": _stencil,
+    "dots": _dots,
+    "dead segment": _dead_segment,
+    "cracked": _cracked,
+    "streaks": _whole,
+    "glare": _whole,
+}
+KINDS = tuple(_FACES)
 
 
 @dataclass
@@ -92,10 +99,13 @@ class Device:
         self._shades = (170.0, 45.0) if dice.random() < 0.6 else (25.0, 215.0)
         self._pose = dice.uniform((-6, 0.42, 0), (6, 0.65, 0.15))
         self._glare = np.zeros(SIZE[::-1], np.float32)
-        for _ in range(3 * (self.kind == "glare")):
+        for _ in range(3 * (self.kind == "streaks")):
             x, y = dice.integers((130, 70), (350, 130)).tolist()
             cv2.ellipse(self._glare, (x, y), (70, 12), float(dice.uniform(0, 180)), 0, 360, 0.85, -1)
         self._glare = cv2.GaussianBlur(self._glare, (0, 0), 5)
+        if self.kind == "glare":  # a lamp's reflection, which leaves a tenth of the contrast at its middle
+            rows, columns = np.indices(SIZE[::-1]) - dice.uniform((80, 170), (120, 330))[:, None, None]
+            self._glare = 0.9 * np.exp(-(rows**2 + columns**2) / (2 * dice.uniform(25, 50) ** 2))
 
     def text(self, digits: str) -> str:
         whole = len(digits) - self.decimals

@@ -99,7 +99,7 @@ def add_lessons(
         raise InputError(f"a model holds up to {MAX_LESSONS} lessons; forget some, as a few are enough")
     for picture, typed, name in examples:
         try:
-            lesson = lesson_of(*_networks(), picture, stored.number_in(typed), region, insist)
+            lesson = lesson_of(*_networks(), picture, stored.number_in(typed), region, insist, model.lessons)
             model.lessons = [other for other in model.lessons if other.id != lesson.id]
             if not insist:
                 _question(lesson, model.lessons)

@@ -10,7 +10,7 @@ from edge.digits.glyphs.classifier import shipped
 from edge.digits.lines.alphabet import ALPHABET, BLANK, GAP, PUNCTUATION
 from edge.digits.lines.line_reader import CLASSES, LineReader
 from edge.digits.taught.drills import Drill, drills, strangers
-from edge.digits.taught.lesson import Lesson, decimals_of
+from edge.digits.taught.lesson import Lesson, agreed_decimals, decimals_of
 from edge.digits.taught.model import Adaptation
 from edge.digits.view import HIDDEN
 
@@ -22,11 +22,11 @@ POINTS = [LABELS.index("."), LABELS.index(",")]
 COLUMNS = np.concatenate((ADAPTED, CLASSES + ADAPTED))  # of the output, which has two steps in a column
 
 DRILLS, MOST_DRILLS, STRANGERS = 24, 120, 18
-STIFFNESS = 0.002  # the cost of a change, against the mean loss of a drill
+STIFFNESS = 0.001  # the cost of a change, against the mean loss of a drill
 STRANGER_WEIGHT = 0.5
 ROUNDS, MEMORY = 30, 6
 CLEAR = 17  # steps beside the number in which no digit stands
-ODDS_A_LESSON = 12  # that a point is where the lessons have it, for each lesson that has it there
+ODDS_A_LESSON = 8  # that a point is where the lessons have it, for each lesson that has it there
 FOREIGN = 0.6  # the share of the digits under which the shipped reader does not know the device
 
 
@@ -40,7 +40,11 @@ def adapted(reader: LineReader, lessons: list[Lesson]) -> Adaptation:
     own = [drill for lesson in lessons for drill in drills(lesson, each)]
     runs = reader.outputs_and_features([*(drill.picture for drill in own), *strangers(STRANGERS)])
     logits = [_merged(output) for output, _ in runs]
-    allowed = np.concatenate([_allowed(drill, one) for drill, one in zip(own, logits, strict=False)])
+    # A point that is always in one place would be learnt as "before the last digit", lit or not.
+    is_point_fixed = bool(agreed_decimals(lessons))
+    allowed = np.concatenate(
+        [_allowed(drill, one, is_point_fixed) for drill, one in zip(own, logits, strict=False)]
+    )
     features = np.concatenate([features for _, features in runs])
     features = np.column_stack((features, np.ones(len(features), np.float32)))
     weights = _fitted(features, np.concatenate(logits), allowed, 1 / len(own))
@@ -69,7 +73,7 @@ def _boost_needed(drill: Drill, logits: np.ndarray, change: np.ndarray) -> float
     """Return the log odds that make a lesson's point plain. A display's may be painted, or missing."""
     odds = _softmax(logits + np.pad(change.reshape(len(logits), -1), ((0, 0), (0, 1))))[:, POINTS].sum(axis=1)
     peaks = [odds[_near(step, 2, len(odds))].max() for label, step in _characters(drill) if label in POINTS]
-    return 3 - float(np.log(min(peaks, default=1) + 1e-9))
+    return 2.5 - float(np.log(min(peaks, default=1) + 1e-9))
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:
@@ -87,7 +91,7 @@ def _merged(output: np.ndarray) -> np.ndarray:
     )
 
 
-def _allowed(drill: Drill, logits: np.ndarray) -> np.ndarray:
+def _allowed(drill: Drill, logits: np.ndarray, is_point_fixed: bool) -> np.ndarray:
     """Return which classes each step may say. A character has one step, and may spill into the next."""
     count, odds = len(logits), _softmax(logits)
     allowed, first, last = np.ones(logits.shape, bool), drill.steps[0], drill.steps[-1]
@@ -105,6 +109,8 @@ def _allowed(drill: Drill, logits: np.ndarray) -> np.ndarray:
         allowed[_near(step, 2.2, count), labels] = True
     taken = -1
     for labels, step in characters:
+        if labels is POINTS and is_point_fixed:
+            continue
         near = np.arange(count)[_near(step, 1.6, count)]
         near = near[near > taken] if near[-1] > taken else near
         glyph = 1 - odds[near, NOTHING] if labels[0] < 10 else 0

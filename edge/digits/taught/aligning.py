@@ -25,6 +25,7 @@ STRAY = 0.01  # that the reader sees a character where there is none
 UNEVEN = 5.0  # times the squared logarithm of a step over the pitch
 NEIGHBOUR = 17  # steps beyond an outer digit in which another would have been part of the number
 PROMINENCE = 0.7  # is taken off for each doubling of the height
+AS_BEFORE = 3.0  # and for a row that an earlier lesson had
 GLYPHS = np.array([label not in PUNCTUATION + GAP for label in ALPHABET] + [False])
 
 
@@ -47,8 +48,10 @@ def step_at(along: np.ndarray, strip: Strip) -> np.ndarray:
     return (along / strip.box.length + 0.5) * (strip.width // STEP) - 0.5 - 0.5 / STEP
 
 
-def aligned(finder: Finder, reader: LineReader, levels: Levels, text: str) -> Alignment | None:
-    """Return the likeliest place of the text among the picture's rows, and the picture as one row."""
+def aligned(
+    finder: Finder, reader: LineReader, levels: Levels, text: str, earlier: list[Box]
+) -> Alignment | None:
+    """Return the text's likeliest place: on a row, where `earlier` lessons were, or all over the picture."""
     height, width = levels[1].shape[:2]
     boxes = [
         find.box.turned_over() if math.cos(find.box.angle) < 0 else find.box
@@ -57,10 +60,18 @@ def aligned(finder: Finder, reader: LineReader, levels: Levels, text: str) -> Al
     ]
     boxes = sorted(boxes[: 3 * MOST_ROWS], key=lambda box: -box.height)[:MOST_ROWS]
     boxes += [Box((width - 1) / 2, (height - 1) / 2, width, height * share) for share in (CROP_SHARE, 0.5)]
-    found = refitted(reader, levels, text, boxes)
+    found = refitted(reader, levels, text, boxes + earlier)
     for _ in range(REFITS):
         found = refitted(reader, levels, text, [one.placement.box for one in found[:MOST_REFITTED]])
-    return found[0] if found else None
+    # Glare or an odd face misleads the reader about the row, which under a fixed camera has not moved.
+    found += refitted(reader, levels, text, earlier)
+    return min(found, key=lambda one: one.cost - AS_BEFORE * _is_on(one.placement.box, earlier), default=None)
+
+
+def _is_on(box: Box, rows: list[Box]) -> bool:
+    return any(
+        row.is_as_tall(box, 1.15) and abs(row.offset(box.x, box.y)[1]) < 0.15 * row.height for row in rows
+    )
 
 
 def refitted(reader: LineReader, levels: Levels, text: str, boxes: list[Box]) -> list[Alignment]:

@@ -1,17 +1,15 @@
 """The `auto` method on a taught device."""
 
-import math
 from pathlib import Path
 
 import numpy as np
 
 from edge.digits.glyphs.method import GlyphMethod
-from edge.digits.lines.candidates import Candidate
 from edge.digits.lines.finder import Find
 from edge.digits.lines.levels import halvings
 from edge.digits.lines.method import AutoMethod
 from edge.digits.taught.cells import CellReader
-from edge.digits.taught.likeness import Likeness
+from edge.digits.taught.layout import Layout
 from edge.digits.taught.merging import is_beyond_doubt, with_matches, with_rotated
 from edge.digits.taught.model import NO_LESSON, TaughtModel
 from edge.digits.taught.network import TaughtReader
@@ -28,7 +26,7 @@ class TaughtAuto(AutoMethod):
         model = TaughtModel.load(digits)
         reader = TaughtReader(model) if model.lessons else None
         super().__init__(angles, explain, reader)
-        self._lessons, self._likeness = model.lessons, Likeness(model.lessons)
+        self._lessons, self._layout = model.lessons, Layout(model.lessons)
         self._cells = CellReader(model.lessons, angles, explain)
         self._is_known = not (reader and reader.adaptation.is_foreign)
         needs_rotated = NO_LESSON in model.templates or (model.templates and not self._is_known)
@@ -47,7 +45,7 @@ class TaughtAuto(AutoMethod):
         survey, candidates, table = self._weigh_finds(levels, finds, single, number_format)
         self._chooser.judge(candidates, table)
         for candidate in candidates:
-            _shift(candidate, self._likeness.log_odds(candidate.best))
+            candidate.confidence = self._layout.confidence(candidate.best, candidate.confidence)
         view = self._view(survey, candidates, single, with_lines)
         if self._rotated and not any(map(is_beyond_doubt, matches)):
             view = with_rotated(view, self._rotated.read_with_fit(picture, single))
@@ -61,8 +59,3 @@ class TaughtAuto(AutoMethod):
         if any(box.shares_a_line(other) and box.is_as_tall(other, 1.6) for box in places for other in found):
             return []
         return [Find(box, *KNOWN_ROW) for box in places[-1:]]
-
-
-def _shift(candidate: Candidate, log_odds: float) -> None:
-    raised = candidate.confidence * math.exp(log_odds)
-    candidate.confidence = raised / (raised + 1 - candidate.confidence)

@@ -9,7 +9,6 @@ import numpy as np
 from edge.digits.lines.levels import MOST_MERGED, Levels
 from edge.results import Point
 
-OVER_A_STROKE = np.ones((9, 9), np.uint8)
 NEAR_WHITE = 20  # grey levels; they keep the noise on white paper from being stretched
 
 
@@ -20,6 +19,7 @@ class Camera(NamedTuple):
     angle: float
     slant: float
     colour: np.ndarray  # the mix of blue, green and red in which the digits are light
+    stroke: int  # px in a band; anything wider is ground
     headroom: float  # of their ground
     strength: float  # of their edges
 
@@ -42,11 +42,11 @@ class Camera(NamedTuple):
         part = cv2.warpAffine(levels[step], warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         shades = part.astype(np.float32)
         shades = shades * self.colour.sum() if part.ndim == 2 else cv2.transform(shades, self.colour[None])
-        return ink_of(shades, self.colour, self.headroom)
+        return ink_of(shades, self.colour, self.stroke, self.headroom)
 
 
-def ground_of(shades: np.ndarray) -> np.ndarray:
-    return cv2.morphologyEx(shades, cv2.MORPH_OPEN, OVER_A_STROKE)
+def ground_of(shades: np.ndarray, stroke: int) -> np.ndarray:
+    return cv2.morphologyEx(shades, cv2.MORPH_OPEN, np.ones((stroke, stroke), np.uint8))
 
 
 def headroom_of(ground: np.ndarray, colour: np.ndarray) -> np.ndarray:
@@ -54,7 +54,7 @@ def headroom_of(ground: np.ndarray, colour: np.ndarray) -> np.ndarray:
     return np.abs(ground - 255 * colour.sum()) + np.float32(NEAR_WHITE)
 
 
-def ink_of(shades: np.ndarray, colour: np.ndarray, usual_headroom: float) -> np.ndarray:
+def ink_of(shades: np.ndarray, colour: np.ndarray, stroke: int, usual_headroom: float) -> np.ndarray:
     """Return how far the strokes stand above their ground, as they would without glare."""
-    ground = ground_of(shades)
+    ground = ground_of(shades, stroke)
     return (shades - ground) * np.maximum(np.float32(usual_headroom) / headroom_of(ground, colour), 1)

@@ -26,6 +26,7 @@ from edge.digits.taught.slide import (
 )
 
 SAME_SIZE, SAME_ANGLE = 1.18, math.radians(5)  # of two lessons from one camera
+STROKES, WHOLE = (5, 7, 9), 0.8  # px, and the share of the squared edges that must be left
 SLANTS = np.linspace(-0.35, 0.35, 15)
 BESIDE, ROOM = 3 * TALL, 6  # px of a lesson's band beyond its number, and above and below its window
 INKED = 0.22  # of a digit's fullest column: emptier ones at its sides are trimmed
@@ -108,8 +109,11 @@ def camera_of(lessons: list[Lesson]) -> Camera:
     shades = row @ colour
     if np.mean((shades - cv2.blur(shades, (2 * TALL + 1, 2 * TALL + 1))) ** 3) < 0:
         colour, shades = -colour, -shades
-    headroom = float(np.percentile(headroom_of(ground_of(shades), colour), 60))
-    ink = ink_of(shades, colour, headroom)
+    # The narrowest window that keeps the strokes whole takes most glare for ground.
+    kept = {size: np.square(gradients(shades - ground_of(shades, size))[2]).sum() for size in STROKES}
+    stroke = next(size for size in STROKES if kept[size] >= WHOLE * kept[STROKES[-1]])
+    headroom = float(np.percentile(headroom_of(ground_of(shades, stroke), colour), 60))
+    ink = ink_of(shades, colour, stroke, headroom)
     across, _, length = gradients(ink)
 
     def sharpness(slant: float) -> float:
@@ -118,7 +122,7 @@ def camera_of(lessons: list[Lesson]) -> Camera:
         return float(np.square(upright.sum(axis=0)).sum())
 
     scale, slant = median(box.height for box in boxes) / TALL, float(max(SLANTS, key=sharpness))
-    return Camera(scale, angle, slant, colour, headroom, float(np.percentile(length, 90)) + 1)
+    return Camera(scale, angle, slant, colour, stroke, headroom, float(np.percentile(length, 90)) + 1)
 
 
 def cut_at(edges: np.ndarray, middle: float, y: int, columns: int) -> np.ndarray:

@@ -26,12 +26,19 @@ SAME_PLACE = 0.25  # heights between two opinions of where a digit is
 
 
 def lesson_of(
-    finder: Finder, reader: LineReader, picture: np.ndarray, text: str, region: Region | None, insist: bool
+    finder: Finder,
+    reader: LineReader,
+    picture: np.ndarray,
+    text: str,
+    region: Region | None,
+    insist: bool,
+    earlier: list[Lesson],
 ) -> Lesson:
     picture = checked(picture)
     part, left, top = crop(picture, region) if region else (picture, 0, 0)
     levels = halvings(part)
-    found = aligned(finder, reader, levels, text)
+    rows = [box for lesson in earlier if (box := lesson.box_in((part.shape[1], part.shape[0])))]
+    found = aligned(finder, reader, levels, text, rows[-3:])
     placement = found.placement if found and found.seen >= SEEN else None
     if not (found and found.known >= KNOWN):  # the digits may be of a script that the reader does not know
         step = next(step for step, level in levels.items() if math.prod(level.shape[:2]) <= SEARCHED_PIXELS)

@@ -1,7 +1,5 @@
 """The line reader as the lessons have changed it: in its last layer, and in where it expects a point."""
 
-import math
-
 import numpy as np
 
 from edge.digits.lines.alphabet import ALPHABET, BLANK, GAP
@@ -10,6 +8,7 @@ from edge.digits.lines.levels import Levels
 from edge.digits.lines.line_reader import LineReader, Mark, Strip, marks_of
 from edge.digits.taught.adapting import COLUMNS, adapted, reader_hash
 from edge.digits.taught.aligning import step_at, step_odds
+from edge.digits.taught.layout import Layout, boosted
 from edge.digits.taught.lesson import agreed_decimals
 from edge.digits.taught.model import TaughtModel
 
@@ -30,7 +29,7 @@ class TaughtReader(LineReader):
             adaptation = adapted(self, model.lessons)
         self.adaptation = adaptation
         self._weights, self._bias = adaptation.weights[:-1], adaptation.weights[-1]
-        self._decimals = agreed_decimals(model.lessons)
+        self._decimals, self._layout = agreed_decimals(model.lessons), Layout(model.lessons)
         self._point = "," if any("," in lesson.text for lesson in model.lessons) else "."
 
     def read(self, levels: Levels, strips: list[Strip]) -> list[list[Mark]]:
@@ -39,6 +38,9 @@ class TaughtReader(LineReader):
         for (output, features), strip in zip(runs, strips, strict=True):
             output[:, COLUMNS] += features @ self._weights + self._bias
             line = marks_of(output, strip.box)
+            if any(mark.presence < PLAIN and mark.label.isdecimal() for mark in line):
+                for number in numbers(written(line)):
+                    line = self._layout.with_ends_settled(line, number)
             if self._decimals is not None and not self._is_plain(line):
                 for number in numbers(written([mark for mark in line if mark.label not in ".,"])):
                     line = self._with_point_settled(line, number, output, strip)
@@ -61,14 +63,15 @@ class TaughtReader(LineReader):
         ]
         if any(mark.presence > PLAIN for mark in seen):
             return line
-        points = [mark._replace(presence=_boosted(mark.presence, ELSEWHERE)) for mark in seen]
+        points = [mark._replace(presence=boosted(mark.presence, ELSEWHERE)) for mark in seen]
         if self._decimals and len(digits) > self._decimals:
             left, right = digits[-self._decimals - 1].along, digits[-self._decimals].along
             own = [mark for mark in seen if left < mark.along < right]
             points = [mark for mark in points if not left < mark.along < right]
             start, stop = np.ceil(step_at(np.array([left, right]), strip)).astype(int).clip(0).tolist()
-            faint = float(step_odds(output)[start:stop, POINTS].sum(axis=1).max(initial=0))
-            presence = _boosted(max([faint, *(mark.presence for mark in own)]), self.adaptation.point_boost)
+            faint = float(step_odds(output)[start:stop, POINTS].sum(axis=1).max(initial=1e-9))
+            presence = max([faint, *(mark.presence for mark in own)])
+            presence = min(boosted(presence, self.adaptation.point_boost), 0.999)
             if own or presence > 0.5:
                 label = own[0].label if own else self._point
                 odds = np.eye(1, BLANK, ALPHABET.index(label), np.float32)[0]
@@ -85,8 +88,3 @@ class TaughtReader(LineReader):
             if mark.label not in ".," + GAP or not digits[0].along < mark.along < digits[-1].along
         ]
         return sorted(kept + points, key=lambda mark: mark.along)
-
-
-def _boosted(probability: float, log_odds: float) -> float:
-    probability = min(max(probability, 1e-9), PLAIN)
-    return min(1 / (1 + (1 / probability - 1) * math.exp(-log_odds)), 0.999)

@@ -64,7 +64,9 @@ class Punctuation:
             points += [gap for sign, gap in zip(signs, gaps, strict=True) if sign in ".,"]
             others += [gap.point for sign, gap in zip(signs, gaps, strict=True) if sign not in ".,:"]
             bars += [gaps[0].bar] * (text[0] != "-")
-        self._least_point, self._least_bar = (max(PLAIN, max(own) + OVER_OTHERS) for own in (others, bars))
+        # Where no lesson has a point, a speck must stand out far more than theirs did to be one.
+        self._least_point = max(PLAIN, max(others) * (1.6 if decimals == 0 else 1) + OVER_OTHERS)
+        self._least_bar = max(PLAIN, max(bars) + OVER_OTHERS)
         self._is_unseen = not all(map(_may_have_point, points))
 
     def spelt(self, digits: str, gaps: list[Gap]) -> str:
