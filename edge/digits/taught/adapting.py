@@ -27,7 +27,6 @@ STRANGER_WEIGHT = 0.5
 ROUNDS, MEMORY = 30, 6
 CLEAR = 17  # steps beside the number in which no digit stands
 ODDS_A_LESSON = 8  # that a point is where the lessons have it, for each lesson that has it there
-FOREIGN = 0.6  # the share of the digits under which the shipped reader does not know the device
 
 
 @cache
@@ -49,11 +48,16 @@ def adapted(reader: LineReader, lessons: list[Lesson]) -> Adaptation:
     features = np.column_stack((features, np.ones(len(features), np.float32)))
     weights = _fitted(features, np.concatenate(logits), allowed, 1 / len(own))
     plain = [(drill, logits[index], runs[index][1]) for index, drill in enumerate(own) if not index % each]
-    known = [_is_read(label, step, one) for drill, one, _ in plain for label, step in _characters(drill)]
+    known = [
+        label in one[_near(step, 2, len(one))].argmax(axis=1)
+        for drill, one in zip(own, logits, strict=False)
+        for label, step in _characters(drill)
+        if label < 10
+    ]
     needs = [_boost_needed(drill, one, inputs @ weights[:-1] + weights[-1]) for drill, one, inputs in plain]
     agreeing = sum(bool(decimals_of(lesson.text)) for lesson in lessons)
     boost = max(float(np.log(1 + ODDS_A_LESSON * min(agreeing, 5))), *needs)
-    return Adaptation(reader_hash(), weights, boost, bool(np.mean(known) < FOREIGN))
+    return Adaptation(reader_hash(), weights, boost, float(np.mean(known)))
 
 
 def _characters(drill: Drill) -> list[tuple[int, float]]:
@@ -63,10 +67,6 @@ def _characters(drill: Drill) -> list[tuple[int, float]]:
 def _near(step: float, reach: float, count: int) -> slice:
     start = min(max(int(np.ceil(step - reach)), 0), count - 1)
     return slice(start, max(int(step + reach) + 1, start + 1))
-
-
-def _is_read(label: int, step: float, logits: np.ndarray) -> bool:
-    return label > 9 or label in logits[_near(step, 2, len(logits))].argmax(axis=1)
 
 
 def _boost_needed(drill: Drill, logits: np.ndarray, change: np.ndarray) -> float:

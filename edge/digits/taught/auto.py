@@ -6,9 +6,13 @@ import numpy as np
 
 from edge.digits.glyphs.method import GlyphMethod
 from edge.digits.lines.finder import Find
-from edge.digits.lines.levels import halvings
+from edge.digits.lines.grammar import written
+from edge.digits.lines.levels import Levels, halvings
+from edge.digits.lines.line_reader import Strip
 from edge.digits.lines.method import AutoMethod
-from edge.digits.taught.cells import CellReader
+from edge.digits.lines.survey import FIELD_MARGIN, Row
+from edge.digits.lines.texts import lines_of
+from edge.digits.taught.cells import CellReader, Match
 from edge.digits.taught.layout import Layout
 from edge.digits.taught.merging import is_beyond_doubt, with_matches, with_rotated
 from edge.digits.taught.model import NO_LESSON, TaughtModel
@@ -19,6 +23,9 @@ from edge.geometry import Box
 from edge.results import Range
 
 KNOWN_ROW = 0.95, 0.95, 1.0  # the rest of a `Find`, where the lessons or their templates put a number
+# Shares of the lessons' digits that the shipped network reads right.
+FOREIGN, WELL_KNOWN = 0.6, 0.97
+SETTLED = 0.95  # the confidence from which the network needs no second opinion on a device that it knows well
 
 
 class TaughtAuto(AutoMethod):
@@ -28,28 +35,39 @@ class TaughtAuto(AutoMethod):
         super().__init__(angles, explain, reader)
         self._lessons, self._layout = model.lessons, Layout(model.lessons)
         self._cells = CellReader(model.lessons, angles, explain)
-        self._is_known = not (reader and reader.adaptation.is_foreign)
-        needs_rotated = NO_LESSON in model.templates or (model.templates and not self._is_known)
+        self._known = reader.adaptation.known if reader else 1.0
+        needs_rotated = NO_LESSON in model.templates or (model.templates and self._known < FOREIGN)
         self._rotated = GlyphMethod("edge", angles, digits, explain) if needs_rotated else None
 
     def look(self, picture: np.ndarray, single: bool, number_format: NumberFormat, with_lines: bool) -> View:
         levels = halvings(picture)
-        matches = self._cells.read(levels)
+        # A field has time for one reader, so the better one on this device goes first.
+        is_network_first = single and self._known >= WELL_KNOWN
+        matches = [] if is_network_first else self._cells.read(levels)
         if single and len(matches) == 1 and is_beyond_doubt(matches[0]):
-            finds = [Find(Box.of(matches[0].reading.quad), *KNOWN_ROW)]  # read for its unit
-        else:
-            finds = self._finder.find(levels)
-            if not (matches or single):
-                matches = self._cells.read_rows(levels, [find.box for find in finds])
-            finds += self._unfound(picture, finds)
+            view = self._beside(levels, matches[0]) if with_lines else View([], [])
+            return with_matches(view, matches, False)
+        finds = self._finder.find(levels)
+        if not (matches or single):
+            matches = self._cells.read_rows(levels, [find.box for find in finds])
+        finds += self._unfound(picture, finds)
         survey, candidates, table = self._weigh_finds(levels, finds, single, number_format)
         self._chooser.judge(candidates, table)
         for candidate in candidates:
             candidate.confidence = self._layout.confidence(candidate.best, candidate.confidence)
         view = self._view(survey, candidates, single, with_lines)
+        if is_network_first and not any(reading.confidence > SETTLED for reading in view.readings):
+            matches = self._cells.read(levels)
         if self._rotated and not any(map(is_beyond_doubt, matches)):
             view = with_rotated(view, self._rotated.read_with_fit(picture, single))
-        return with_matches(view, matches, self._is_known)
+        return with_matches(view, matches, self._known >= FOREIGN)
+
+    def _beside(self, levels: Levels, match: Match) -> View:
+        """Return the line that a match stands in, for its unit."""
+        box = Box.of(match.reading.quad)
+        strip = Strip(box.grown(*[FIELD_MARGIN * box.height] * 2))
+        row = Row(written(self._reader.read(levels, [strip])[0]), strip, Find(box, *KNOWN_ROW))
+        return View([], lines_of([row], []))
 
     def _unfound(self, picture: np.ndarray, finds: list[Find]) -> list[Find]:
         """Return the place of a lesson from this camera, unless the finder has a number there."""

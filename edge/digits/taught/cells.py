@@ -26,8 +26,8 @@ SLACK = 5  # px that it may be above or below there
 MOST_ROWS = 3
 LONGER = 12  # heights by which a number may go on beyond that place
 ANGLE_SLACK = 10  # degrees
-# Cosines with a template: from which something may be a digit, and is the very one that was taught.
-LIKE, SAME = 0.8, 0.97
+# Cosines with a template: from which something may be a digit, is one, and is the very one that was taught.
+LIKE, PLAIN, SAME = 0.8, 0.93, 0.97
 LEAST_LEAD = 0.012  # of a digit's squared edges, that it explains more than any other does
 SHARPNESS = 80  # of the softmax that makes scores of cosines
 SLIGHT = 0.2  # of a usual digit's squared edges: less than this is a speck or a sign
@@ -58,6 +58,7 @@ class Match(NamedTuple):
     reading: Reading
     fits: list[float]  # of each digit
     is_complete: bool  # all ten digits had a template
+    is_whole: bool  # or else it is only those digits of a number that are plain
 
 
 class Face:
@@ -75,6 +76,7 @@ class Face:
         decimals = agreed_decimals(lessons)
         self._punctuation = Punctuation([(sheet.lesson.text, sheet.gaps) for sheet in sheets], decimals)
         gaps = [after - before for sheet in sheets for before, after in pairwise(sheet.middles)]
+        self._longest = max(sheet.middles[-1] - sheet.middles[0] for sheet in sheets) + TALL / 2
         self._widest_step = max(1.6 * float(np.median(gaps)), 1.15 * max(gaps)) if gaps else 1.3 * TALL
 
     def _use(self, labelled: list[tuple[str, np.ndarray]]) -> None:
@@ -87,8 +89,8 @@ class Face:
         """Yield what would be taken for a digit beside a lesson's number, unless it plainly is one."""
         for glyph in self._glyphs(sheet.edges, sheet.y):
             is_outside = not sheet.extents[0][0] - 1 < glyph.middle < sheet.extents[-1][1] + 1
-            is_digit = glyph.fit > 0.93 and glyph.strength > 0.7
-            is_known = glyph.label == GROUND and glyph.fit > 0.93
+            is_digit = glyph.fit > PLAIN and glyph.strength > 0.7
+            is_known = glyph.label == GROUND and glyph.fit > PLAIN
             if is_outside and not (is_digit or is_known) and self._digits.labels.count(GROUND) < 12:
                 yield GROUND, cut_at(sheet.edges, glyph.middle, sheet.y, glyph.columns)
 
@@ -139,7 +141,9 @@ class Face:
             if best is None or rows[best] <= least:
                 break
             rows = {y: total for y, total in rows.items() if abs(y - best) > TALL}
-            matches += [self._match(ink, low, run) for run in self._numbers(self._glyphs(edges, best))]
+            glyphs = self._glyphs(edges, best)
+            whole = [self._match(ink, low, run, True) for run in self._numbers(glyphs)]
+            matches += whole or [self._match(ink, low, run, False) for run in self._remains(glyphs)]
         return matches
 
     def _glyphs(self, edges: np.ndarray, y: int) -> list[Glyph]:
@@ -193,7 +197,17 @@ class Face:
             if is_good and apart > 2 * self._widest_step:
                 yield run
 
-    def _match(self, ink: np.ndarray, corner: np.ndarray, run: list[Glyph]) -> Match:
+    def _remains(self, glyphs: list[Glyph]) -> list[list[Glyph]]:
+        """Return the plain digits of a number that is partly covered: no shorter reading of it is right."""
+        plain = [
+            one
+            for one in glyphs
+            if one.label != GROUND and one.strength > 0.7 and one.fit > (SAME if one.label == "1" else PLAIN)
+        ]
+        is_one = self._is_complete and len(plain) > 1 and plain[-1].middle - plain[0].middle < self._longest
+        return [plain] * is_one
+
+    def _match(self, ink: np.ndarray, corner: np.ndarray, run: list[Glyph], is_whole: bool) -> Match:
         first, last = run[0], run[-1]
         gaps = gaps_of(ink, sum(one.y for one in run) // len(run), [(one.left, one.right) for one in run])
         text = self._punctuation.spelt("".join(one.label for one in run), gaps)
@@ -215,7 +229,7 @@ class Face:
         box = Box(x, y, (right - left) * camera.scale, TALL * camera.scale, camera.angle)
         confidence = math.prod(digit.confidence for digit in digits)
         reading = Reading(text, None, confidence, wrap_angle(math.degrees(camera.angle)), box.quad(), digits)
-        return Match(reading, [one.fit for one in run], self._is_complete)
+        return Match(reading, [one.fit for one in run], self._is_complete, is_whole)
 
 
 def _odds(cosines: np.ndarray) -> tuple[float, ...]:

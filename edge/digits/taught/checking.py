@@ -84,7 +84,8 @@ def _templates_agree(lesson: Lesson, seen: list[Mark]) -> bool:
             )
     for digit, place in lesson.digits:
         if not any(is_near(mark, place) for mark in seen):
-            verdicts.append(fits(place)[digit] < ABSENT)
+            has_room = min(abs(mark.along - place) for mark in seen) > 0.75 * pitch
+            verdicts.append(not has_room or fits(place)[digit] < ABSENT)
     # A text with many digits wrong is a script of its own, unless nearly all of them are plain.
     return sum(verdicts) >= 0.7 * len(verdicts)
 

@@ -19,8 +19,9 @@ SURE = 0.9
 
 
 def is_beyond_doubt(match: Match) -> bool:
-    """Say whether each digit is the very one that a lesson showed. A lone bar may be anything."""
-    return min(match.fits) >= SAME and match.reading.text != "1"
+    """Say whether no digit can be another than its template's. A lone bar may be anything."""
+    is_near = match.is_complete and min(match.fits) >= NEAR and fmean(match.fits) >= NEAR_MEAN
+    return match.is_whole and (is_near or min(match.fits) >= SAME) and match.reading.text != "1"
 
 
 def with_matches(view: View, matches: list[Match], is_known: bool) -> View:
@@ -28,14 +29,17 @@ def with_matches(view: View, matches: list[Match], is_known: bool) -> View:
     for match in matches:
         theirs = match.reading
         rivals = [reading for reading in view.readings if overlap(reading.quad, theirs.quad)]
-        is_near = match.is_complete and min(match.fits) >= NEAR and fmean(match.fits) >= NEAR_MEAN
+        is_firm = is_beyond_doubt(match)
         sure = [rival for rival in rivals if rival.confidence >= SURE and is_known]
-        if same := [rival for rival in rivals if rival.text == theirs.text]:
-            surer = replace(same[0], confidence=max(same[0].confidence, theirs.confidence * is_near))
+        if not match.is_whole:
+            short = [rival for rival in rivals if len(rival.digits) < len(theirs.digits)]
+            view = replace(view, readings=[one for one in view.readings if one not in short])
+        elif same := [rival for rival in rivals if rival.text == theirs.text]:
+            surer = replace(same[0], confidence=max(same[0].confidence, theirs.confidence * is_firm))
             view = replace(view, readings=[*(one for one in view.readings if one not in rivals), surer])
         elif any(_figures(theirs) in _figures(rival) for rival in sure) and min(match.fits) < (1 + SAME) / 2:
             continue  # the networks are better at points, signs and faint digits
-        elif view.shown != theirs.text and (min(match.fits) >= SAME or (is_near and theirs.text != "1")):
+        elif view.shown != theirs.text and (is_firm or min(match.fits) >= SAME):
             view = _replaced(view, rivals, theirs)
     return view
 

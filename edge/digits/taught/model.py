@@ -27,7 +27,7 @@ class Adaptation(NamedTuple):
     reader: str  # the hash of its file
     weights: np.ndarray  # to add to its last layer
     point_boost: float  # the log odds that a point gains where the lessons have theirs
-    is_foreign: bool  # it did not know the lessons' digits
+    known: float  # the share of the lessons' digits that it read right before
 
 
 @dataclass
@@ -57,10 +57,10 @@ class TaughtModel:
             for owner in dict.fromkeys(owners.tolist()):
                 if (own := (owners == owner) & (families == TAUGHT)).any():
                     model.templates[owner] = rotated[:, own], labels[own]
-        if "reader" in arrays:
+        if "reader_known" in arrays:
             weights = expect(arrays["reader_weights"], np.float32, None, None)
-            boost, is_foreign = float(arrays["reader_point_boost"]), bool(arrays["reader_is_foreign"])
-            model.adaptation = Adaptation(str(arrays["reader"]), weights, boost, is_foreign)
+            boost, known = float(arrays["reader_point_boost"]), float(arrays["reader_known"])
+            model.adaptation = Adaptation(str(arrays["reader"]), weights, boost, known)
         return model
 
     @property
@@ -82,7 +82,7 @@ class TaughtModel:
             arrays |= packed(rotated, labels, np.full(len(labels), TAUGHT))
             arrays["edge_owners"] = np.repeat(list(self.templates), counts)
         if self.adaptation:
-            names = "reader", "reader_weights", "reader_point_boost", "reader_is_foreign"
+            names = "reader", "reader_weights", "reader_point_boost", "reader_known"
             arrays |= zip(names, self.adaptation, strict=True)
         save_model(path, KIND, VERSION, arrays)
 
