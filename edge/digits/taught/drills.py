@@ -24,6 +24,7 @@ ENDS = {
     "g": ((0, 1), (1, 1)),
 }
 UNITS = ("kg", "V", "mA", "C", "Err", "%", "kWh")
+FADING = 0.25  # of the drawn digits have half-lit segments
 ZOOM = 3  # strangers are drawn this much larger
 
 
@@ -78,7 +79,10 @@ def _draw_segments(ink: np.ndarray, text: str, dice: np.random.Generator) -> Non
             lines += (lines[:, ::-1] - lines) * 0.13
         y = (lines[..., 1] - 1) * half
         ends = np.stack((left + lines[..., 0] * width - y * slant, y + STRIP_HEIGHT / 2), axis=2)
-        cv2.polylines(ink, list((ends * ZOOM).astype(np.int32)), False, 255, round(stroke * ZOOM))
+        is_changing = dice.random() < FADING  # and must still count as hidden
+        for line in (ends * ZOOM).astype(np.int32):
+            shade = int(dice.integers(70, 150)) if is_changing and dice.random() < 0.4 else 255
+            cv2.polylines(ink, [line], False, shade, round(stroke * ZOOM))
         left += (width + space) * (label != ".")
 
 
