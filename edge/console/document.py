@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from edge.settings import CameraSettings
 
 HEADING = "# Written by the edge-digits console, which keeps your comments.\n"
 PASSWORD = "${EDGE_DIGITS_CAMERA_PASSWORD}"
+OWN_MODEL = re.compile(r"[a-z]+-[0-9a-f]{8}\.npz")
 PLACE_IN_FILE = re.compile(r"""^((camera|field|target) ('.*?'|".*?"|\d+)(, |: ))+""")
 
 
@@ -89,6 +90,13 @@ class Document:
         except InputError:
             path.unlink(missing_ok=True)
             raise
+
+    def drop_model(self, model: Path) -> None:
+        """Delete a model that another has replaced, if the console made it and nothing names it any more."""
+        is_ours = model.parent.name == f"{self.path.stem}.models" and OWN_MODEL.fullmatch(model.name)
+        if is_ours and model.name not in self._channel.config_text:
+            with suppress(OSError):
+                model.unlink()
 
     def _writable(self) -> Path:
         real = (path := self.path).resolve()

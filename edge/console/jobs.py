@@ -1,14 +1,13 @@
 """The console's slow work. The supervisor runs it in a worker of its own, so that results never wait."""
 
+import json
 from pathlib import Path
 from typing import Any
 
-from edge.digits.glyphs.labelling import labelled_inks
-from edge.digits.glyphs.teaching import save_taught_digits
 from edge.matching.shapes.model import ShapeModel
 from edge.matching.targets import load_target
-from edge.pipeline.cutout import Cutout
-from edge.results import Quad, Region
+from edge.meters.teach import teach_meter
+from edge.results import Region
 from edge.service.console_protocol import Pixels
 
 OUTLINE_POINTS = 600
@@ -25,5 +24,10 @@ def teach_anchor(picture: Pixels, region: Region, path: Path) -> None:
     ShapeModel.from_picture(picture.as_array(), region).save(path)
 
 
-def teach_digits(picture: Pixels, text: str, quad: Quad, path: Path, earlier: Path | None) -> None:
-    save_taught_digits(labelled_inks(Cutout(picture.as_array(), quad).picture, text, None), path, earlier)
+def find_meter(picture: Pixels, value: str, anchor_path: Path) -> dict[str, Any]:
+    """Return the keys of a meter's field and of its target, whose model is saved if there is one."""
+    taught = teach_meter(picture.as_array(), value)
+    if taught.anchor:
+        taught.anchor.save(anchor_path)
+    found = {"field": taught.field, "target": taught.target if taught.anchor else None, "notes": taught.notes}
+    return json.loads(json.dumps(found))  # with lists, as the file has them

@@ -89,7 +89,7 @@ def _shrunk(picture: np.ndarray, longest_side: int) -> np.ndarray:
 
 
 def _as_url(picture: np.ndarray, kind: str) -> str:
-    return as_url(as_image(Pixels(picture.tobytes(), picture.shape)), kind)
+    return as_url(as_image(Pixels.of(picture)), kind)
 
 
 def _largest(readings: list[Reading]) -> Reading:

@@ -21,7 +21,8 @@ STATIC = Path(str(files("edge.console") / "static"))
 async def main(channel: Channel) -> None:
     app = web.Application(middlewares=[guard(channel.token), refusals])
     board, frames, document, trying = Board(channel), Frames(channel), Document(channel), Trying(channel)
-    setup, teaching = Setup(channel, frames, document), Teaching(channel, frames, document)
+    setup = Setup(channel, frames, document)
+    teaching = Teaching(channel, frames, document, setup)
     app.add_routes(
         [
             web.get("/", _page("index.html")),
@@ -40,7 +41,10 @@ async def main(channel: Channel) -> None:
             web.post("/api/remove", setup.remove),
             web.post("/api/anchor", setup.teach_anchor),
             web.post("/api/propose", setup.propose),
+            web.post("/api/meter", teaching.set_up_meter),
+            web.post("/api/lessons", teaching.lessons),
             web.post("/api/lesson", teaching.add_lesson),
+            web.post("/api/forget", teaching.forget_lesson),
             web.post("/api/reset", teaching.reset),
             web.post("/api/try", trying.judge),
             web.get("/api/sample", trying.sample),

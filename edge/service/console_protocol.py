@@ -41,6 +41,10 @@ class Pixels(NamedTuple):
     content: bytes
     shape: tuple[int, ...]
 
+    @classmethod
+    def of(cls, array: Any) -> Pixels:
+        return cls(array.tobytes(), array.shape)
+
     def as_array(self) -> Any:
         import numpy as np
 

@@ -43,10 +43,10 @@ class Bench(Service):
     def load(self, tables=""):
         """Put the cameras in force, with these tables for the scale."""
         assert self.console
-        loads = self.log.count("again")
+        loads = self.log.count("my.toml again")
         self.config.write_text(CAMERAS + tables)
         self.process.send_signal(signal.SIGHUP)
-        wait_for(lambda: self.log.count("again") > loads)
+        wait_for(lambda: self.log.count("my.toml again") > loads)
 
     def saved(self):
         return tomllib.loads(self.config.read_text())["camera"][1]

@@ -6,11 +6,12 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks.running import PATIENCE_SECONDS
 from benchmarks.troubled_display import device
 from tests.console.bench import Bench
+from tests.digits.drawing import write_mnist
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
@@ -31,9 +32,11 @@ def page(browser):
         assert not errors
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def running_bench(tmp_path_factory):
-    with Bench(tmp_path_factory.mktemp("bench")) as bench:
+    folder = tmp_path_factory.mktemp("bench")
+    write_mnist(folder / "mnist", [3, 3])
+    with Bench(folder, "--mnist", folder / "mnist") as bench:
         yield bench
 
 

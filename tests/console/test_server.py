@@ -209,7 +209,7 @@ def test_exposure_gain_and_focus_reach_the_camera_one_by_one(tmp_path, monkeypat
 def test_hints_name_what_is_wrong(spoil, height, hint):
     picture = spoil(DemoScene().picture(0))
     reading = {"quad": ((0, 0), (40, 0), (40, height), (0, height)), "confidence": 1}
-    hints = hints_for(as_image(Pixels(picture.tobytes(), picture.shape)), [reading])
+    hints = hints_for(as_image(Pixels.of(picture)), [reading])
     assert [hint in one for one in hints] == [True] if hint else not hints
 
 

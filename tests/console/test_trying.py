@@ -8,8 +8,7 @@ from playwright.sync_api import expect
 from benchmarks.running import wait_for
 from benchmarks.troubled_display import device
 from camera.frames import upright
-from tests.console.bench import PHONE, Bench, press, trace
-from tests.digits.drawing import write_mnist
+from tests.console.bench import PHONE, press, trace
 
 STROKES = {
     4: [[(180, 80), (110, 250), (310, 250)], [(255, 120), (250, 350)]],
@@ -17,17 +16,9 @@ STROKES = {
 }
 
 
-@pytest.fixture(scope="module")
-def service(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("trying")
-    write_mnist(folder / "mnist", [3, 3])
-    with Bench(folder, "--mnist", folder / "mnist") as bench:
-        yield bench
-
-
 @pytest.fixture
-def page(page, service):
-    page.goto(f"{service.console}#tab=try")
+def page(page, bench):
+    page.goto(f"{bench.console}#tab=try")
     return page
 
 
@@ -99,11 +90,11 @@ def test_on_a_phone_a_finger_scrolls_over_a_photo_and_leaves_it(page):
     expect(first_answer(page)).to_have_text("72.5")
 
 
-def test_memory_is_given_back_after_a_large_upload(page, service):
+def test_memory_is_given_back_after_a_large_upload(page, bench):
     def private_megabytes():
-        wait_for(lambda: not service.children("jobs"))
+        wait_for(lambda: not bench.children("jobs"))
         return (
-            sum(one.memory_full_info().uss for one in (service.process, *service.children("console"))) / 1e6
+            sum(one.memory_full_info().uss for one in (bench.process, *bench.children("console"))) / 1e6
         )
 
     before = private_megabytes()
