@@ -35,6 +35,7 @@ class Shot:
     frame: Captured
     generation: int = 0  # of the settings and the state that it was sent out under
     crashes: int = 0
+    is_of_old_view: bool = False  # the regions now in force would lie on other digits
     reply: Done | Failed | None = None
     result: Message | None = None  # once it is published
 
@@ -114,6 +115,9 @@ class Feed:
             self.finish(shot, Failed(f"frame {shot.frame.number} crashes the worker, and is left out"))
 
     def configure(self, settings: CameraSettings, state_folder: Path | None) -> None:
+        views = [(one.size, one.rotate, one.mirror) for one in (settings, self.settings)]
+        for shot in self._unpublished:
+            shot.is_of_old_view |= views[0] != views[1]
         self.settings, self._state_folder = settings, state_folder
         self._generation += 1
         self._state.reconfigure(settings)
@@ -177,7 +181,7 @@ class Feed:
         self._waiting.append(shot)
 
     def _is_late(self, shot: Shot) -> bool:
-        return self.latest is not None and shot.frame.number < self.latest[0].number
+        return shot.is_of_old_view or (self.latest is not None and shot.frame.number < self.latest[0].number)
 
     def _try_again(self, shot: Shot) -> None:
         shot.reply = None
@@ -192,6 +196,8 @@ class Feed:
         self.capture.release(shot.frame.slot)
 
     def _conclude(self, shot: Shot, reply: Done | Failed) -> None:
+        if shot.is_of_old_view:
+            return self._drop(shot)
         if isinstance(reply, Failed):
             if reply.error != self._error:
                 logging.error("%s: %s", self.settings.name, reply.error)
