@@ -6,7 +6,8 @@ from typing import Any
 
 from edge.matching.shapes.model import ShapeModel
 from edge.matching.targets import load_target
-from edge.meters.teach import teach_meter
+from edge.meters.kinds import KINDS
+from edge.meters.teach import teach_either_way
 from edge.results import Region
 from edge.service.console_protocol import Pixels
 
@@ -20,14 +21,23 @@ def outline_of(model: Path) -> dict[str, Any]:
     return {"region": target.taught_region, "points": points.round(1).tolist()}
 
 
-def teach_anchor(picture: Pixels, region: Region, path: Path) -> None:
-    ShapeModel.from_picture(picture.as_array(), region).save(path)
+def teach_anchor(picture: Pixels, region: Region, path: Path) -> str | None:
+    """Save an anchor's model, and return what the user should know of it."""
+    model = ShapeModel.from_picture(picture.as_array(), region)
+    model.save(path)
+    return model.advice()
 
 
-def find_meter(picture: Pixels, value: str, anchor_path: Path) -> dict[str, Any]:
+def find_meter(picture: Pixels, value: str, kind: str | None, anchor_path: Path) -> dict[str, Any]:
     """Return the keys of a meter's field and of its target, whose model is saved if there is one."""
-    taught = teach_meter(picture.as_array(), value)
+    taught, is_mirrored = teach_either_way(picture.as_array(), value)
     if taught.anchor:
         taught.anchor.save(anchor_path)
-    found = {"field": taught.field, "target": taught.target if taught.anchor else None, "notes": taught.notes}
+    found = {
+        "field": KINDS.get(kind or "", {}) | taught.field,
+        "target": taught.target if taught.anchor else None,
+        "is_mirrored": is_mirrored,
+        "text": taught.text,
+        "notes": taught.notes,
+    }
     return json.loads(json.dumps(found))  # with lists, as the file has them

@@ -8,7 +8,7 @@ from edge.console.document import Document, Draft
 from edge.console.forms import Controls, Field, Items, Strict, as_items, check_unchanged, described
 from edge.console.frames import Frames
 from edge.console.guard import body_of
-from edge.console.turning import moved_regions
+from edge.console.turning import move_fields
 from edge.results import Region
 from edge.service.console_client import Channel
 from edge.settings import CameraSettings, FieldSettings
@@ -84,10 +84,7 @@ class Setup:
             check_unchanged(now, change.before, after)
             draft.text.update(draft.table, now, after)
             if frame:
-                for place, field in enumerate(draft.settings.field):
-                    items = described(field, Field)
-                    moved = moved_regions(items, frame[1]["size"], described(in_force, Controls), now | after)
-                    draft.text.update((*draft.table, "field", place), items, moved)
+                move_fields(draft, frame[1]["size"], described(in_force, Controls), now | after)
 
         await self._document.edit(change.camera, apply)
         return self.answer()
@@ -120,12 +117,12 @@ class Setup:
         lesson = await body_of(request, AnchorLesson)
         picture = self._frames.held(lesson.held)
         with self._document.new_model("anchor") as (path, name):
-            await self._channel.run(f"{JOBS}:teach_anchor", picture, lesson.region, path)
+            advice = await self._channel.run(f"{JOBS}:teach_anchor", picture, lesson.region, path)
             target = {"name": lesson.name or " ", "model": name}  # an empty name would be the file's
             await self._document.edit(
                 lesson.camera, lambda draft: draft.text.append((*draft.table, "target"), target)
             )
-        return self.answer()
+        return self.answer(advice=advice)
 
     async def propose(self, request: web.Request) -> web.Response:
         search = await body_of(request, Search)

@@ -8,10 +8,11 @@ from typing import Any
 from aiohttp import web
 
 from edge.console.document import Document, Draft
-from edge.console.forms import Strict
+from edge.console.forms import Controls, Strict, described
 from edge.console.frames import Frames
 from edge.console.guard import body_of
 from edge.console.setup import JOBS, Setup
+from edge.console.turning import flipped, move_fields
 from edge.errors import InputError
 from edge.results import Quad
 from edge.service.console_client import Channel
@@ -42,6 +43,7 @@ class Meter(Strict):
     held: str
     value: str
     name: str
+    kind: str | None = None
     unit: str | None = None
 
 
@@ -79,19 +81,24 @@ class Teaching:
         meter = await body_of(request, Meter)
         frame = self._frames.held(meter.held)
         with self._document.new_model("anchor") as (path, model):
-            found = await self._channel.run(f"{JOBS}:find_meter", frame, meter.value, path)
+            found = await self._channel.run(f"{JOBS}:find_meter", frame, meter.value, meter.kind, path)
 
             def apply(draft: Draft) -> None:
-                field = found["field"] | {"name": meter.name, "unit": meter.unit}
+                field = found["field"] | {"name": meter.name} | ({"unit": meter.unit} if meter.unit else {})
+                if found["is_mirrored"]:
+                    controls = described(draft.settings, Controls)
+                    draft.text.update(draft.table, controls, flipped(controls))
+                    move_fields(draft, frame.shape[1::-1], controls, flipped(controls))
                 if found["target"] is not None:
                     taken = [target.name for target in draft.settings.target]
-                    field["anchor"] = next(name for n in count(1) if (name := f"face {n}") not in taken)
+                    names = ("face" if number == 1 else f"face {number}" for number in count(1))
+                    field["anchor"] = next(name for name in names if name not in taken)
                     target = {"name": field["anchor"], "model": model} | found["target"]
                     draft.text.append((*draft.table, "target"), target)
                 draft.text.append((*draft.table, "field"), field)
 
             await self._document.edit(meter.camera, apply)
-        return self._setup.answer(notes=found["notes"])
+        return self._setup.answer(text=found["text"], notes=found["notes"])
 
     async def reset(self, request: web.Request) -> web.Response:
         reset, config = await body_of(request, Reset), self._channel.config

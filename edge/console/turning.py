@@ -2,11 +2,23 @@
 
 from collections.abc import Sequence
 
-from edge.console.forms import Items
+from edge.console.document import Draft
+from edge.console.forms import Field, Items, described
 
 
-def moved_regions(field: Items, size: Sequence[int], before: Items, after: Items) -> Items:
-    """Return the keys of a field that hold regions, for the camera's controls `after`."""
+def flipped(controls: Items) -> Items:
+    """Return the controls that give the present picture flipped left to right."""
+    return {"mirror": not controls.get("mirror") or None, "rotate": -controls.get("rotate", 0) % 360 or None}
+
+
+def move_fields(draft: Draft, size: Sequence[int], before: Items, after: Items) -> None:
+    """Carry the regions from a frame of this size, under the controls `before`, to one under `after`."""
+    for place, field in enumerate(draft.settings.field):
+        items = described(field, Field)
+        draft.text.update((*draft.table, "field", place), items, _moved_regions(items, size, before, after))
+
+
+def _moved_regions(field: Items, size: Sequence[int], before: Items, after: Items) -> Items:
     if field.get("anchor"):  # its regions are in the anchor's own picture
         return {}
 

@@ -93,9 +93,7 @@ def test_on_a_phone_a_finger_scrolls_over_a_photo_and_leaves_it(page):
 def test_memory_is_given_back_after_a_large_upload(page, bench):
     def private_megabytes():
         wait_for(lambda: not bench.children("jobs"))
-        return (
-            sum(one.memory_full_info().uss for one in (bench.process, *bench.children("console"))) / 1e6
-        )
+        return sum(one.memory_full_info().uss for one in (bench.process, *bench.children("console"))) / 1e6
 
     before = private_megabytes()
     grain = np.random.default_rng(1).integers(0, 24, (3000, 4000, 3), np.uint8)

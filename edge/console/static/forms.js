@@ -4,7 +4,7 @@ import { redraw, shown, withPicture } from "./live.js";
 import { ask, byId, tell } from "./page.js";
 import { plain } from "./words.js";
 
-const TOAST_MS = 6000;
+const [TOAST_MS, READING_MS] = [4000, 70]; // the latter for each character
 const [notice, aside] = [byId("notice"), document.querySelector("aside")];
 let opened = null; // the form, and what it does with each held picture
 let fading;
@@ -18,7 +18,7 @@ export function say(text, isRefusal = false, form = opened?.form) {
   if (form) form.querySelector("footer").prepend(notice);
   else aside.append(notice);
   tell(notice, text, isRefusal);
-  if (!form && !isRefusal) fading = setTimeout(tell, TOAST_MS, notice, "");
+  if (!form && !isRefusal) fading = setTimeout(tell, TOAST_MS + READING_MS * text.length, notice, "");
 }
 
 function release(frame = shown.held) {

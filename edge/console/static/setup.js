@@ -64,7 +64,7 @@ byId("find").onclick = () => {
 };
 byId("new-field").onclick = () => editField();
 byId("new-meter").onclick = () => {
-  fill(meterForm, { name: freeName("meter") });
+  fill(meterForm, { name: freeName("meter"), kind: "water" });
   open(meterForm, { boxes: [], space: FRAME });
 };
 byId("new-anchor").onclick = () => {
@@ -74,13 +74,14 @@ byId("new-anchor").onclick = () => {
 };
 
 onSubmit(meterForm, async (items) => {
-  const { notes } = await post("meter", { ...items, held: heldName() });
-  return [`Saved in ${shown.file}.`, ...notes].join(" ");
+  const { text, notes } = await post("meter", { ...items, held: heldName() });
+  return [`Saved in ${shown.file}. It reads ${text}.`, ...notes].join(" ");
 });
 onSubmit(anchorForm, async ({ name }) => {
   const { region } = shown.marks.active;
   if (!region) throw new Error("drag a box on the picture first");
-  await post("anchor", { name: name ?? "", region, held: heldName() });
+  const { advice } = await post("anchor", { name: name ?? "", region, held: heldName() });
+  return `Saved in ${shown.file}. ${advice ?? ""}`;
 });
 onSubmit(cameraForm, async (items) => {
   await postChanges("camera", {}, controls, items);
