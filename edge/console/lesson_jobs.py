@@ -6,16 +6,24 @@ from typing import Any
 from edge.console.encoding import as_image, as_url
 from edge.digits import lessons
 from edge.pipeline.cutout import Cutout
-from edge.results import Quad
+from edge.results import Quad, Region
 from edge.service.console_protocol import Pixels
 
 
 def add(
-    frame: Pixels, quad: Quad, text: str, insist: bool, earlier: Path | None, path: Path
+    frame: Pixels,
+    region: Region,
+    quad: Quad | None,
+    text: str,
+    insist: bool,
+    earlier: Path | None,
+    path: Path,
 ) -> dict[str, Any]:
-    picture = Cutout(frame.as_array(), quad).picture
+    """Teach on the very pixels that are read: the frame's region, or with an anchor its upright cut."""
+    picture, place = (Cutout(frame.as_array(), quad).picture, None) if quad else (frame.as_array(), region)
     try:
-        return {"summary": lessons.add_lesson(picture, text, path, earlier=earlier, insist=insist).summary}
+        report = lessons.add_lesson(picture, text, path, earlier=earlier, region=place, insist=insist)
+        return {"summary": report.summary}
     except lessons.DoubtfulLesson as doubt:
         return {"doubt": str(doubt)}
 

@@ -14,7 +14,7 @@ from edge.console.guard import body_of
 from edge.console.setup import JOBS, Setup
 from edge.console.turning import flipped, move_fields
 from edge.errors import InputError
-from edge.results import Quad
+from edge.results import Quad, Region
 from edge.service.console_client import Channel
 from edge.settings import CameraSettings, FieldSettings
 from edge.storage.resets import request_reset
@@ -29,8 +29,9 @@ class Pupil(Strict):
 
 class Lesson(Pupil):
     held: str
-    quad: Quad
+    region: Region
     text: str
+    quad: Quad | None = None  # where an anchor puts the region in the frame
     insist: bool = False
 
 
@@ -66,7 +67,9 @@ class Teaching:
     async def add_lesson(self, request: web.Request) -> web.Response:
         lesson = await body_of(request, Lesson)
         frame = self._frames.held(lesson.held)
-        return await self._rebuild(lesson, "add", frame, lesson.quad, lesson.text, lesson.insist)
+        return await self._rebuild(
+            lesson, "add", frame, lesson.region, lesson.quad, lesson.text, lesson.insist
+        )
 
     async def forget_lesson(self, request: web.Request) -> web.Response:
         forgetting = await body_of(request, Forgetting)

@@ -8,7 +8,7 @@ import { byId, element } from "./page.js";
 
 const [form, resetForm] = ["lesson-form", "reset-form"].map(byId);
 const crop = form.querySelector(".crop");
-const MARGIN = 0.25; // of the digits' height, around a number that has no field's box
+const MARGIN = 0.75; // of the digits' height, around a number that has no field's box
 let field;
 
 const pupil = () => ({ field: field.region ? field.name : null }); // a field with no place learns with its camera
@@ -64,8 +64,9 @@ export function teach(chosen) {
 onSubmit(form, async ({ text, insist }) => {
   const [held, quad] = [heldName(), markedQuad()];
   if (!quad) throw new Error(shown.marks.space ? "drag a box around the number first" : `the anchor “${field.anchor}” is not in this picture`);
+  const place = { region: shown.marks.active.region, quad: field.anchor ? quad : null };
   try {
-    const { summary } = await post("lesson", { ...pupil(), held, quad, text: text ?? "", insist: Boolean(insist) });
+    const { summary } = await post("lesson", { ...pupil(), ...place, held, text: text ?? "", insist: Boolean(insist) });
     return `Saved in ${shown.file}. ${summary}`;
   } catch (error) {
     byId("insist").hidden = !error.may_insist;
