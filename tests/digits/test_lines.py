@@ -64,7 +64,9 @@ def test_a_fault_is_shown_and_not_read(text):
     assert (view.readings, view.shown) == ([], text.strip())
 
 
-@pytest.mark.parametrize(("text", "number"), [("   1", "1"), ("  11", "11"), ("-  3", "-3"), ("- 43", "-43")])
+@pytest.mark.parametrize(
+    ("text", "number"), [("   1", "1"), ("  11", "11"), ("-  3", "-3"), ("- 43", "-43"), ("-   43", "-43")]
+)
 def test_ones_and_far_signs_are_numbers(text, number):
     assert texts(cells(text), single=True) == [number]
 

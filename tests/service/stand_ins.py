@@ -61,7 +61,9 @@ async def console(channel):
             if got := await channel.frame("cam0", after):
                 picture, result = got
                 after = result["frame"]
-                levels.append([min(picture.content), max(picture.content), result["readings"][0]["value"], after])
+                levels.append(
+                    [min(picture.content), max(picture.content), result["readings"][0]["value"], after]
+                )
         return levels
 
     async def topics():

@@ -127,7 +127,7 @@ def _of_the_rivals(candidate: Candidate) -> list[float]:
     box, count, masses = candidate.best.box, len(candidate.best.digits), [0.0] * 7
     for rival in candidate.rivals:
         more = len(rival.best.digits) - count
-        if math.cos(rival.best.box.angle - box.angle) < 0.5:
+        if more >= 0 and math.cos(rival.best.box.angle - box.angle) < 0.5:
             masses[6] += rival.mass
         elif not box.is_as_tall(rival.best.box, SAME_SIZE):
             masses[4 + (rival.best.box.height < box.height)] += rival.mass
@@ -146,7 +146,7 @@ def _of_the_surroundings(candidates: list[Candidate], survey: Survey) -> np.ndar
     kinds = (
         height > SAME_SIZE * own[3],
         (length > own[2] + own[3]) * (1 - digits),
-        (abs(np.sin(angle - own[4])) > 0.7) * (height > 0.6 * own[3]),
+        (abs(np.sin(angle - own[4])) > 0.7) * (length * height > 0.6 * own[2] * own[3]),
     )
     return (score * np.array(kinds)).max(axis=2, initial=0).T
 

@@ -24,6 +24,8 @@ CLEAR_FIT = 0.92  # a template that fits less has been shown clutter or part of 
 def turned_to_templates(levels: Levels, finds: list[Find], angles: Range) -> list[Find]:
     """Return the tallest lone finds again, at the angle of the template that fits each best."""
     lone = [one for one in finds if one.box.length < LONE * one.box.height and one.score > SURE_FIND]
+    rows = [one.box for one in finds if one.box.length >= LONE * one.box.height and one.score > SURE_FIND]
+    lone = [one for one in lone if not any(row.shares_a_line(one.box) for row in rows)]
     lone = sorted(lone, key=lambda one: -one.box.height)[:MOST_ASKED]
     if not lone or in_haste.get():
         return []

@@ -20,7 +20,8 @@ SURE, HOPELESS = 0.96, 0.15  # the probabilities beyond which no further look is
 LIKELY = 0.75
 ROUNDS = 3
 SLACK = 15  # degrees by which a find may lie outside the range asked for: a lone digit's angle is rough
-MARGIN, FIELD_MARGIN = 0.95, 2.2  # heights beyond a find's ends; a field's sign and unit stand further off
+MARGIN = 0.95  # heights beyond a find's ends
+FURTHEST = (4.2, 2.2)  # and as far as a display's sign stands before it, and its unit after
 CROP_SHARE = 0.72  # of a tight crop's height that its digits are taken to fill
 CROP_SHAPE = 1.9  # a picture this many times as wide as high may be a tight crop
 
@@ -95,10 +96,17 @@ class Survey:
                 pending += [one for one in seen if not (is_confirmed and one.is_well_cut)]
 
     def _margins(self, box: Box) -> list[float]:
-        """Return how far to read beyond each end. In a field that is as far as the picture goes."""
-        rooms = (way * (edge - box.x) - box.length / 2 for way, edge in ((-1, 0), (1, self.size[0])))
-        most = box.height * (FIELD_MARGIN if self.single and math.cos(box.angle) > 0.8 else MARGIN)
-        return [min(max(room, MARGIN * box.height), most) for room in rooms]
+        """Return how far to read beyond each end: over a field, and elsewhere to what may be a sign."""
+        before, after = box.x - box.length / 2, self.size[0] - box.x - box.length / 2
+        if not (self.single and math.cos(box.angle) > 0.8):
+            dashes = (box.offset(*one.box[:2]) for one in self.finds if one.box.height < box.height / 2)
+            gaps = (-along - box.length / 2 for along, down in dashes if abs(down) < 0.15 * box.height)
+            near = (
+                gap + MARGIN * box.height for gap in gaps if 0 < gap < (FURTHEST[0] - MARGIN) * box.height
+            )
+            before, after = min(near, default=0), 0
+        rooms = zip((before, after), FURTHEST, strict=True)
+        return [min(max(room, MARGIN * box.height), most * box.height) for room, most in rooms]
 
     def _seen(self, line: list[Mark], strip: Strip, find: Find, aim: Box, round_: int) -> list[Look]:
         """Keep and return the looks at the numbers that reach into the box that was aimed at."""

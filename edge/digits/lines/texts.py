@@ -61,7 +61,9 @@ def _line(marks: list[Mark], cut: Box) -> Line:
         for mark in marks
     )
     confidence = math.prod(one.confidence for one in characters if one.label != GAP)
-    return Line(text_of(marks), confidence, box_of(marks, cut).quad(), characters)
+    # A small unit may have been taken for a last point, and has a line of its own.
+    solid = marks[:-1] if len(marks) > 1 and marks[-1].label in ".," else marks
+    return Line(text_of(marks), confidence, box_of(solid, cut).quad(), characters)
 
 
 def _rivals(mark: Mark) -> dict[str, float]:
