@@ -22,6 +22,7 @@ BESIDE, ABOVE = 2.5, 0.375
 NEAR_BESIDE, NEAR_ABOVE = 0.875, 0.125
 TOP, LEFT = round(ABOVE * ROWS) - 2, round(BESIDE * ROWS) - 2
 LINE = np.s_[TOP:-TOP, LEFT:-LEFT]  # the number in a patch, with a rim
+WIDER_LINE = np.s_[TOP - 1 : 1 - TOP, LEFT - 5 : 5 - LEFT]  # in which even a lone, bold 8 is the lesser part
 STROKE = np.ones((9, 9), np.uint8)  # wider than the boldest
 # A bezel about as wide as that is ground in one frame and not in the next, so this much is remembered.
 THIN_STROKE = np.ones((7, 7), np.uint8)
@@ -44,7 +45,7 @@ class Ink:
         line = _on_line(own, usual.surroundings.box) if usual and may_stay else None
         self._has_stayed, self._box = line is not None, line or own
         patch = _patch(picture, self._box)
-        self._glows = _is_light_on_dark(patch[LINE])
+        self._glows = _is_light_on_dark(patch[WIDER_LINE])
         how = cv2.MORPH_OPEN if self._glows else cv2.MORPH_CLOSE
         self._ground, self._finer_ground = (
             cv2.morphologyEx(patch, how, one) for one in (STROKE, THIN_STROKE)
