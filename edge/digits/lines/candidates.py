@@ -38,9 +38,7 @@ def gathered(looks: list[Look], blanks: list[Look]) -> list[Candidate]:
     pairs = list(_overlaps([look.box for look in looks]))
     group = list(range(len(looks)))
     for earlier, later in pairs:
-        one, other = looks[earlier], looks[later]
-        agree = one.text == other.text and one.box.is_as_tall(other.box, SAME_SIZE)
-        if agree and group[later] == later and math.cos(one.box.angle - other.box.angle) > 0.7:
+        if group[later] == later and _agree(looks[earlier], looks[later]):
             group[later] = group[earlier]
     members: dict[int, list[Look]] = {}
     for first, look in zip(group, looks, strict=True):
@@ -53,6 +51,11 @@ def gathered(looks: list[Look], blanks: list[Look]) -> list[Candidate]:
             one.rivals.append(other)
             other.rivals.append(one)
     return [candidate for candidate in candidates.values() if candidate.best.text]
+
+
+def _agree(one: Look, other: Look) -> bool:
+    is_alike = one.box.is_as_tall(other.box, SAME_SIZE) and math.cos(one.box.angle - other.box.angle) > 0.7
+    return is_alike and one.text == other.text
 
 
 def _overlaps(boxes: list[Box]) -> Iterator[tuple[int, int]]:

@@ -152,7 +152,7 @@ def _of_the_surroundings(candidates: list[Candidate], survey: Survey) -> np.ndar
 
 
 def _of_the_company(candidates: list[Candidate]) -> np.ndarray:
-    """Return how many likely numbers are of each one's size, as in a table; again for lone digits."""
+    """Return how many likely numbers are as tall as each, as in a table; again for lone digits."""
     heights = np.log([one.best.box.height for one in candidates])
     likely = np.array([one.best.probability > 0.8 for one in candidates])
     company = np.log1p((abs(heights[:, None] - heights[likely]) < 0.15).sum(axis=1) - likely).clip(max=2.5)

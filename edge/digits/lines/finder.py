@@ -65,7 +65,8 @@ class Finder:
         words = np.concatenate([np.empty((0, 8)), *(self._words(run, steps[0]) for run in _runs(patches))])
         rows = [Find(Box(*row[:5]), *row[5:]) for row in joined(words).tolist()]
         parts = (
-            Find(Box(*word[:5]), *word[5:], is_part=True) for word in words[words[:, 5] > LEAST_PART].tolist()
+            Find(Box(*word[:5]), *word[5:])._replace(is_part=True)
+            for word in words[words[:, 5] > LEAST_PART].tolist()
         )
         return [*rows, *parts]
 

@@ -10,7 +10,7 @@ from edge.digits.lines.grammar import written
 from edge.digits.lines.levels import Levels, halvings
 from edge.digits.lines.line_reader import Strip
 from edge.digits.lines.method import AutoMethod
-from edge.digits.lines.survey import FIELD_MARGIN, Row
+from edge.digits.lines.survey import FURTHEST, Row
 from edge.digits.lines.texts import lines_of
 from edge.digits.taught.cells import CellReader, Match
 from edge.digits.taught.layout import Layout
@@ -65,7 +65,7 @@ class TaughtAuto(AutoMethod):
     def _beside(self, levels: Levels, match: Match) -> View:
         """Return the line that a match stands in, for its unit."""
         box = Box.of(match.reading.quad)
-        strip = Strip(box.grown(*[FIELD_MARGIN * box.height] * 2))
+        strip = Strip(box.grown(*[FURTHEST[1] * box.height] * 2))
         row = Row(written(self._reader.read(levels, [strip])[0]), strip, Find(box, *KNOWN_ROW))
         return View([], lines_of([row], []))
 
