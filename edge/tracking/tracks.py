@@ -39,6 +39,7 @@ class Track:
     frames: int = 1
     best_score: float = 0.0
     has_entered: bool = False  # it has been wholly in the picture, or has travelled along its border
+    has_left: bool = False  # it only waits for its turn, and no match can be it any more
     is_in_doubt: bool = False  # it has just turned up again, where another could have taken its place
 
     @property
@@ -107,8 +108,9 @@ class Tracker:
         by_x = sorted((match.x, place) for place, match in enumerate(matches))
         best: tuple[float, dict[int, Track]] = -math.inf, {}
         for pace in PACES:
-            offers, gone_out = [], set()
-            for track in self._tracks:
+            offers: list[Offer] = []
+            gone_out = set()
+            for track in (track for track in self._tracks if not track.has_left):
                 way = track.velocity * (seconds - track.seen_at)
                 handicap = 0.0
                 if self._was_unseen(track, seconds):
@@ -138,17 +140,17 @@ class Tracker:
         track.match, track.seen_at, track.frames = match, seconds, track.frames + 1
 
     def _take_ended(self, size: Size, seconds: float) -> list[Track]:
-        ended = []
+        ended, must_wait = [], False
         for track in sorted((one for one in self._tracks if one.seen_at < seconds), key=_leaving_order):
             unseen = seconds - track.seen_at
             has_gone_out = _is_cut(track.match, size) and _leads_out(
                 track.place, track.velocity * unseen, size
             )
-            if unseen <= (LEAVING_SECONDS if has_gone_out else HIDDEN_SECONDS):
-                if track.is_a_part:
-                    break  # those that vanished after it wait, so that events keep the belt's order
-                continue
-            ended.append(track)
+            track.has_left |= unseen > (LEAVING_SECONDS if has_gone_out else HIDDEN_SECONDS)
+            if track.has_left and not must_wait:
+                ended.append(track)
+            # Those that vanished later wait for this one, so that events keep the belt's order.
+            must_wait |= track.is_a_part and not track.has_left
         if ended:
             gone = set(ended)
             self._tracks = [track for track in self._tracks if track not in gone]
@@ -193,7 +195,8 @@ def _offers(
         miss, turn = abs(at - expected), abs(wrap_angle(match.angle - track.match.angle))
         if miss > near:
             share = min(max(((at - last) / way).real, 0.0), 1.0) if way else 0.0
-            if turn > SAME_TURN or abs(at - last - share * way) > reach:
+            untravelled = (1 - share) * abs(way)  # what it has not gone adds no error
+            if turn > SAME_TURN or abs(at - last - share * way) > reach - COURSE_ERROR * untravelled:
                 continue
         # A symmetric part's angle may leap, so a turn weighs little.
         yield handicap + miss / width + ON_COURSE * min(turn / SAME_TURN, 1.0), place, track

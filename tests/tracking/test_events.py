@@ -80,6 +80,13 @@ def test_a_part_that_flickers_at_the_border_of_a_standing_belt_is_one(stop):
     assert serials(frames) == ["5"]
 
 
+def test_a_part_that_has_left_does_not_claim_a_new_one_while_its_event_waits():
+    frames = passing(["1", "2", "3"], 37, 200, 40)
+    frames = [[part for part in frame if part[3] != "1" or part[0] < 400] for frame in frames]
+    frames += [[]] * 25 + [[(37 * n, 200, 0, "4")] for n in range(30)]
+    assert serials(frames) == ["1", "2", "3", "4"]
+
+
 def test_a_standing_part_does_not_outvote_its_other_views():
     frames = passing(["1234"])
     frames[30:30] = [[(300, 200, 0, "1284")]] * 1000

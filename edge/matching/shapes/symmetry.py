@@ -116,7 +116,8 @@ def _covering(marked: np.ndarray, points: np.ndarray, enough: int) -> list[int]:
     common = marked & (marked.mean(axis=0) >= COMMON_SHARE)
     marked = np.where(common.sum(axis=1, keepdims=True) >= FEWEST_MARK_POINTS, common, marked)
     wanted = np.minimum(marked.sum(axis=1), enough).astype(np.float32)
-    table, gaps, chosen = marked.astype(np.float32), np.full(len(points), 1e3), []
+    table, gaps = marked.astype(np.float32), np.full(len(points), 1e3)
+    chosen: list[int] = []
     while wanted.any() and len(chosen) < MOST_MARK_POINTS:
         gains = wanted @ table
         best = int(np.where(gains >= 0.9 * gains.max(), gaps, -1).argmax())
