@@ -56,6 +56,40 @@ def camera():
         plug_in()
 
 
+@pytest.fixture
+def unit():
+    """The unit as docs/raspberry-pi.md installs it. It comes first, as no camera may have been seen."""
+    run("! grep video4linux /proc/devices")
+    Path("/opt/edge-digits").symlink_to(sys.prefix)
+    run("useradd --system --no-create-home edge-digits && install -d -o edge-digits /var/lib/edge-digits")
+    Path("/var/lib/edge-digits/config.toml").write_text("[[camera]]\nfps = 1\n")
+    run('cp -r "$NUMBA_CACHE_DIR" /var/cache/edge-digits && cp configs/*.service /etc/systemd/system/')
+    # Here, unlike there, the project and its Python may lie in a home folder. And emulation is slow.
+    run(f"chmod a+x {' '.join(map(str, [*ROOT.parents, *Path(sys.base_prefix).parents]))}")
+    (additions := Path("/etc/systemd/system/edge-digits.service.d")).mkdir()
+    (additions / "emulated.conf").write_text(
+        "[Service]\nProtectHome=read-only\nEnvironment=NUMBA_CPU_NAME=generic\nStandardOutput=tty\n"
+        "DeviceAllow=/dev/console rw\n"
+    )
+    run("systemctl daemon-reload && systemctl start edge-digits")
+    yield lambda key: run(f"systemctl show --value --property {key} edge-digits").strip()
+    run("systemctl stop edge-digits")
+
+
+def test_under_systemd_a_camera_that_comes_late_is_found_and_read(unit):
+    with subscribe(timeout=120) as messages:
+        until(messages, "status/", state="camera_lost")
+        plug_in()
+        until(messages, "result/", lambda result: result["readings"])
+        assert psutil.Process(int(unit("MainPID"))).username() == "edge-digits"
+        fed = unit("WatchdogTimestampMonotonic")
+        run("systemctl reload edge-digits")
+        wait_for(lambda: unit("WatchdogTimestampMonotonic") != fed)
+        fresh_result(messages)
+    run("systemctl stop edge-digits")
+    assert (unit("Result"), unit("NRestarts")) == ("success", "0")
+
+
 @pytest.mark.parametrize("source", ["0", str(DEVICE)])
 def test_frames_show_the_colour_bars_and_differ(camera, source):
     first, second = take(2, source)
@@ -134,37 +168,3 @@ def test_doctor_lists_the_camera_and_its_modes(camera):
     lines = list(camera_lines())
     assert lines[0] == f"{DEVICE}: vivid"
     assert "  YUYV 1920x1080 at 1, 2, 4, 5 fps" in lines
-
-
-@pytest.fixture
-def unit():
-    """The unit as docs/raspberry-pi.md installs it, on a machine that has not seen a camera yet."""
-    run("modprobe --remove vivid; ! grep video4linux /proc/devices")
-    Path("/opt/edge-digits").symlink_to(sys.prefix)
-    run("useradd --system --no-create-home edge-digits && install -d -o edge-digits /var/lib/edge-digits")
-    Path("/var/lib/edge-digits/config.toml").write_text("[[camera]]\nfps = 1\n")
-    run('cp -r "$NUMBA_CACHE_DIR" /var/cache/edge-digits && cp configs/*.service /etc/systemd/system/')
-    # Here, unlike there, the project and its Python may lie in a home folder. And emulation is slow.
-    run(f"chmod a+x {' '.join(map(str, [*ROOT.parents, *Path(sys.base_prefix).parents]))}")
-    (additions := Path("/etc/systemd/system/edge-digits.service.d")).mkdir()
-    (additions / "emulated.conf").write_text(
-        "[Service]\nProtectHome=read-only\nEnvironment=NUMBA_CPU_NAME=generic\nStandardOutput=tty\n"
-        "DeviceAllow=/dev/console rw\n"
-    )
-    run("systemctl daemon-reload && systemctl start edge-digits")
-    yield lambda key: run(f"systemctl show --value --property {key} edge-digits").strip()
-    run("systemctl stop edge-digits")
-
-
-def test_under_systemd_a_camera_that_comes_late_is_found_and_read(unit):
-    with subscribe(timeout=120) as messages:
-        until(messages, "status/", state="camera_lost")
-        plug_in()
-        until(messages, "result/", lambda result: result["readings"])
-        assert psutil.Process(int(unit("MainPID"))).username() == "edge-digits"
-        fed = unit("WatchdogTimestampMonotonic")
-        run("systemctl reload edge-digits")
-        wait_for(lambda: unit("WatchdogTimestampMonotonic") != fed)
-        fresh_result(messages)
-    run("systemctl stop edge-digits")
-    assert (unit("Result"), unit("NRestarts")) == ("success", "0")
