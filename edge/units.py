@@ -4,28 +4,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 PREFIXES = {"p": -12, "n": -9, "µ": -6, "m": -3, "c": -2, "d": -1, "": 0, "h": 2, "k": 3, "M": 6, "G": 9}
-METRIC = (
-    "V",
-    "A",
-    "Ω",
-    "F",
-    "H",
-    "Hz",
-    "W",
-    "Wh",
-    "VA",
-    "Ah",
-    "S",
-    "J",
-    "N",
-    "Pa",
-    "bar",
-    "g",
-    "m",
-    "l",
-    "s",
-)
-METRIC += ("T", "K", "lx", "Sv", "Sv/h")
+ELECTRIC = "V", "A", "Ω", "F", "H", "Hz", "W", "Wh", "VA", "Ah", "S", "T"
+METRIC = *ELECTRIC, "J", "N", "Pa", "g", "m", "l", "s", "K", "lx", "Sv", "Sv/h"
 # How else people type a sign: Greek mu and the ohm sign look like the micro sign and omega.
 SPELLINGS = {"\u03bc": "µ", "\u2126": "Ω", "Ohm": "Ω", "ohm": "Ω", "L": "l", "m3": "m³"}
 
