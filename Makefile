@@ -40,8 +40,8 @@ models: .venv/.training
 	.venv/bin/python -m models.training.lines.train reader "$(DATA)" $(OPTIONS)
 	.venv/bin/python -m models.training.lines.quantise "$(DATA)"
 	.venv/bin/python -m models.training.lines.choice "$(DATA)"
-	.venv/bin/python -m models.training.meters.train_dial "$(DATA)/backgrounds" "$(DATA)/sroie"
-	.venv/bin/python -m models.training.meters.train_wheel "$(DATA)/tenths/images/collected"
+	.venv/bin/python -m models.training.meters.train_dial "$(DATA)/backgrounds" "$(DATA)/lines/receipts"
+	.venv/bin/python -m models.training.meters.train_wheel "$(DATA)/wheel-cells"
 
 $(PIP):
 	@if $(PYTHON) -c 'import ensurepip, sys; sys.exit(not sys.version.startswith("$(VERSION)."))' 2>/dev/null; \
