@@ -72,8 +72,11 @@ class Layout:
 
     def _log_odds(self, look: Look) -> float:
         steps = _steps([mark.along for mark in look.digits], look.box.height)
-        if _form(look.text) not in self._forms or len(look.digits) < min(self._counts) - 1:
+        form = _form(look.text)
+        if len(look.digits) < min(self._counts) - 1 or form[:1] not in {own[:1] for own in self._forms}:
             return OTHER_FORM
+        if form not in self._forms:  # the point may have moved
+            return 0.0
         if not (steps and self._pitches):
             return 0.0
         pitch = median(steps)

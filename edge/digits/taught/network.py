@@ -13,7 +13,6 @@ from edge.digits.taught.lesson import agreed_decimals
 from edge.digits.taught.model import TaughtModel
 
 POINTS = [ALPHABET.index("."), ALPHABET.index(",")]
-ELSEWHERE = -1.5  # log odds of a point where no lesson has one
 PLAIN = 0.98  # a point that is this sure needs no help, and moves for no lesson
 
 
@@ -41,15 +40,14 @@ class TaughtReader(LineReader):
             if any(mark.presence < PLAIN and mark.label.isdecimal() for mark in line):
                 for number in numbers(written(line)):
                     line = self._layout.with_ends_settled(line, number)
-            if self._decimals is not None and not self._is_plain(line):
+            if self._decimals and not self._is_plain(line):
                 for number in numbers(written([mark for mark in line if mark.label not in ".,"])):
                     line = self._with_point_settled(line, number, output, strip)
             lines.append(line)
         return lines
 
     def _is_plain(self, line: list[Mark]) -> bool:
-        points = [mark.presence for mark in line if mark.label in ".,"]
-        return min(points) > PLAIN if points else not self._decimals
+        return min((mark.presence for mark in line if mark.label in ".,"), default=0) > PLAIN
 
     def _with_point_settled(
         self, line: list[Mark], number: Number, output: np.ndarray, strip: Strip
@@ -63,7 +61,7 @@ class TaughtReader(LineReader):
         ]
         if any(mark.presence > PLAIN for mark in seen):
             return line
-        points = [mark._replace(presence=boosted(mark.presence, ELSEWHERE)) for mark in seen]
+        points = seen
         if self._decimals and len(digits) > self._decimals:
             left, right = digits[-self._decimals - 1].along, digits[-self._decimals].along
             own = [mark for mark in seen if left < mark.along < right]
