@@ -15,12 +15,8 @@ from edge.digits.glyphs.pieces import START, STOP
 from edge.digits.glyphs.rows import HEIGHT, MIDDLE, Row, pyramid_of, row_through, seed_table
 from edge.digits.glyphs.spelling import CUT_COST, LEAN, CutStrip, Symbol
 from edge.digits.glyphs.words import NEVER_JOINED
-from edge.errors import InputError
-from edge.pixels import as_grey, checked, crop
-from edge.results import Region
 
 ANGLES = (-45.0, 45.0)
-MAX_DIGITS = 40
 MAX_ROWS = 60  # the tallest are tried
 REFITS = 2
 # The cheapest cut wins. Costs are those of one digit.
@@ -29,9 +25,6 @@ LEFT_OUT = 0.5  # for a whole digit's ink that lies in the row and is given to n
 UNEVEN = 0.25  # for heights or places that differ by a whole digit height
 PROMINENCE = 0.02  # is taken off for each doubling of the height
 MOST_COST = 0.3
-SURE_FIT, SURE_LEAD = 0.93, 0.05  # a shipped template fits this well, and this much better than the label's
-
-Lesson = tuple[np.ndarray, int]  # upright ink points, and their digit
 
 
 @dataclass(frozen=True)
@@ -42,22 +35,6 @@ class Cut:
     row: Row
     symbols: list[Symbol]
     inks: list[np.ndarray]
-    scores: np.ndarray  # (digits, classes), of the shipped templates
-
-
-def labelled_inks(picture: np.ndarray, text: str, region: Region | None = None) -> list[Lesson]:
-    """Return the ink of each digit of `text`, as the picture shows it. Signs and points may be left out."""
-    labels = [int(character) for character in text if character.isdecimal()]
-    if not 0 < len(labels) <= MAX_DIGITS:
-        raise InputError(f"the text {text!r} must have 1 to {MAX_DIGITS} digits; type what the picture shows")
-    picture = checked(picture)
-    best = best_cut(as_grey(crop(picture, region)[0] if region else picture), labels)
-    if best is None:
-        raise InputError(
-            f"no row of {len(labels)} digits stands out; check the text, or give a region around the number"
-        )
-    _check_text(best.scores, labels)
-    return list(zip(best.inks, labels, strict=True))
 
 
 def best_cut(grey: np.ndarray, labels: list[int], near: Row | None = None) -> Cut | None:
@@ -139,7 +116,7 @@ def _cut(row: Row, strip: CutStrip, labels: list[int]) -> Cut | None:
         strip.points[int(strip.pieces[first][START]) : int(strip.pieces[last][STOP])].copy()
         for first, last in (spans[index] for index in chosen)
     ]
-    return Cut(cost / len(labels) + UNEVEN * fmean(steps or [0]) / HEIGHT, row, symbols, inks, scores[chosen])
+    return Cut(cost / len(labels) + UNEVEN * fmean(steps or [0]) / HEIGHT, row, symbols, inks)
 
 
 def _beside(strip: CutStrip, loose: list[float], end: int, way: int) -> float:
@@ -151,13 +128,3 @@ def _beside(strip: CutStrip, loose: list[float], end: int, way: int) -> float:
             break
         cost, last = cost + loose[place] * (symbol.height > 0.75 * HEIGHT), symbol
     return cost
-
-
-def _check_text(scores: np.ndarray, labels: list[int]) -> None:
-    """Refuse a slip of the finger: it would turn a digit that is read right into a wrong one for good."""
-    seen, fits = scores[:, :10].argmax(axis=1), scores[:, :10].max(axis=1)
-    wrong = (fits > SURE_FIT) & (fits - scores[np.arange(len(labels)), labels] > SURE_LEAD)
-    agreeing = int((seen == labels).sum())
-    if wrong.any() and (agreeing > len(labels) / 2 or fits.min() > SURE_FIT + 0.02) and len(labels) > 1:
-        shown = "".join(map(str, np.where(wrong, seen, labels)))
-        raise InputError(f"the digits look like {shown}, not {''.join(map(str, labels))}; check the text")

@@ -37,5 +37,5 @@ def _chance_of_a_digit(glyph: np.ndarray, edge_score: float) -> float:
     """Tell a digit from a scribble. A classifier's own confidence says only which of the ten fits best."""
     ink = glyph > 0.4
     crossings = np.count_nonzero(ink[1:] > ink[:-1]) + np.count_nonzero(ink[:, 1:] > ink[:, :-1])
-    likeness = edge_score - CROSSING_COST * max(crossings - USUAL_CROSSINGS, 0)
+    likeness = edge_score - CROSSING_COST * max(int(crossings) - USUAL_CROSSINGS, 0)
     return 1 / (1 + math.exp(SHARPNESS * (LEAST_LIKENESS - likeness)))

@@ -8,34 +8,19 @@ import numpy as np
 from edge.digits.glyphs.classifier import KIND, VERSION
 from edge.digits.glyphs.clustering import clusters_by_label, unit
 from edge.digits.glyphs.directions import describe
-from edge.digits.glyphs.edge_templates import STEP, TAUGHT, load_templates, packed, project, shipped_templates
+from edge.digits.glyphs.edge_templates import STEP, TAUGHT, packed, project, shipped_templates
 from edge.digits.glyphs.isolate import digit_ink
-from edge.digits.glyphs.labelling import Lesson
 from edge.digits.glyphs.normalise import normalised
 from edge.digits.glyphs.pca import build_pca_model
 from edge.digits.glyphs.pixel_templates import build_pixel_model
 from edge.errors import InputError
-from edge.modelfile import Arrays, save_model
+from edge.modelfile import save_model
 
 TEMPLATES_A_DIGIT = 16
 MAX_TEMPLATES = 500  # for each digit
 SAMPLES_A_TEMPLATE = 6  # are turned and averaged; more do not change the mean
 # Width and slant. A camera that is moved sees the same display narrower, or leaning.
 VIEWS = ((1.0, 0.0), (0.86, 0.0), (1.16, 0.0), (1.0, 0.12), (1.0, -0.12))
-
-
-def save_taught_digits(
-    lessons: Sequence[Lesson], path: str | Path, earlier: str | Path | None = None
-) -> list[int]:
-    """Write edge templates, with those of an `earlier` model. Return the digits that are not taught."""
-    parts = rotated_templates(lessons)
-    if earlier:
-        known = load_templates(earlier)
-        taught = known.families == TAUGHT
-        parts = np.hstack((known.rotated[:, taught], parts[0])), np.hstack((known.labels[taught], parts[1]))
-    missing = sorted(set(range(10)) - set(parts[1].tolist()))
-    save_model(path, KIND, VERSION, _packed(*parts) | {"complete": not missing})
-    return missing
 
 
 def rotated_templates(inks: Sequence[tuple[np.ndarray, int]]) -> tuple[np.ndarray, np.ndarray]:
@@ -54,9 +39,9 @@ def teach_glyphs(pictures: Sequence[np.ndarray], labels: np.ndarray, path: str |
     if not inks:
         raise InputError("every picture is blank; give pictures of one digit each")
     lessons = [(np.array([normalised(ink) for ink in inks]), labels, count)]
-    arrays = (
-        build_pixel_model(lessons) | build_pca_model(lessons) | _packed(*_edge_model(inks, labels, count))
-    )
+    rotated, owners = _edge_model(inks, labels, count)
+    arrays = build_pixel_model(lessons) | build_pca_model(lessons)
+    arrays |= packed(rotated, owners, np.full(len(owners), TAUGHT))
     save_model(path, KIND, VERSION, arrays | {"complete": len(set(labels.tolist())) == 10})
 
 
@@ -83,7 +68,3 @@ def _edge_model(inks: Sequence[np.ndarray], labels: np.ndarray, count: int) -> t
         templates.append(unit(turned))
         owners.append(label)
     return np.stack(templates, axis=1), np.array(owners)
-
-
-def _packed(rotated: np.ndarray, labels: np.ndarray) -> Arrays:
-    return packed(rotated, labels, np.full(len(labels), TAUGHT))

@@ -16,6 +16,7 @@ from edge.kernels import leaf_kernel
 ROW_WIDTH = 1024  # strip pixels in one run of the network, which then stays in the CPU's cache
 MAX_WIDTH = 8000  # some 500 digits
 FAINT = 0.03  # the least probability that is taken note of
+PLAINLY_BLANK = 7  # the lead in logits over every other class
 CLASSES = BLANK + 1
 # Which classes compete for one place. A point can stand closer to a digit than two digits can.
 KINDS = np.array([2 if label == GAP else int(label in PUNCTUATION) for label in ALPHABET])
@@ -112,8 +113,11 @@ def _soften(output: np.ndarray, kinds: np.ndarray, odds: np.ndarray, mass: np.nd
     for step in range(2 * len(output)):
         logits, first, total = output[step // 2], step % 2 * CLASSES, 0.0
         highest = logits[first]
-        for label in range(CLASSES):
+        for label in range(BLANK):
             highest = max(highest, logits[first + label])
+        if logits[first + BLANK] - highest > PLAINLY_BLANK:  # as most steps are; no mark will use their odds
+            continue
+        highest = max(highest, logits[first + BLANK])
         for label in range(CLASSES):
             lead = logits[first + label] - highest
             odds[step, label] = math.exp(lead) if lead > -12 else 0.0

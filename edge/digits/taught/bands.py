@@ -40,7 +40,7 @@ class Camera(NamedTuple):
         warp = np.column_stack((axes, axes @ corner + 0.5 - step / 2)) / step
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         part = cv2.warpAffine(levels[step], warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        shades = part.astype(np.float32)
+        shades: np.ndarray = part.astype(np.float32)
         shades = shades * self.colour.sum() if part.ndim == 2 else cv2.transform(shades, self.colour[None])
         return ink_of(shades, self.colour, self.stroke, self.headroom)
 

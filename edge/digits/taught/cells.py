@@ -59,6 +59,7 @@ class Match(NamedTuple):
     fits: list[float]  # of each digit
     is_complete: bool  # all ten digits had a template
     is_whole: bool  # or else it is only those digits of a number that are plain
+    cells: int  # from its first digit to its last
 
 
 class Face:
@@ -77,7 +78,8 @@ class Face:
         self._punctuation = Punctuation([(sheet.lesson.text, sheet.gaps) for sheet in sheets], decimals)
         gaps = [after - before for sheet in sheets for before, after in pairwise(sheet.middles)]
         self._longest = max(sheet.middles[-1] - sheet.middles[0] for sheet in sheets) + TALL / 2
-        self._widest_step = max(1.6 * float(np.median(gaps)), 1.15 * max(gaps)) if gaps else 1.3 * TALL
+        self._pitch = float(np.median(gaps)) if gaps else TALL
+        self._widest_step = max(1.6 * self._pitch, 1.15 * max(gaps)) if gaps else 1.3 * TALL
 
     def _use(self, labelled: list[tuple[str, np.ndarray]]) -> None:
         self._digits = Stencils.of(labelled)
@@ -229,7 +231,8 @@ class Face:
         box = Box(x, y, (right - left) * camera.scale, TALL * camera.scale, camera.angle)
         confidence = math.prod(digit.confidence for digit in digits)
         reading = Reading(text, None, confidence, wrap_angle(math.degrees(camera.angle)), box.quad(), digits)
-        return Match(reading, [one.fit for one in run], self._is_complete, is_whole)
+        cells = round((last.middle - first.middle) / max(self._pitch, 1)) + 1
+        return Match(reading, [one.fit for one in run], self._is_complete, is_whole, cells)
 
 
 def _odds(cosines: np.ndarray) -> tuple[float, ...]:

@@ -93,7 +93,8 @@ def _worn(picture: np.ndarray, dice: np.random.Generator, spread: float) -> np.n
     height, width = picture.shape[:2]
     lean = dice.normal(0, 0.06 * spread)
     shear = np.array([[1, lean, -lean * height / 2], [0, 1, 0]])
-    worn = cv2.warpAffine(picture, shear, (width, height), borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
+    leaning = cv2.warpAffine(picture, shear, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    worn: np.ndarray = leaning.astype(np.float32)
     if dice.random() < 0.4 * spread:
         worn = cv2.GaussianBlur(worn, (5, 5), dice.uniform(0.4, 1.0))
     contrast = float(worn[6:-6].std())

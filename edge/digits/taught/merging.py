@@ -32,7 +32,7 @@ def with_matches(view: View, matches: list[Match], is_known: bool) -> View:
         is_firm = is_beyond_doubt(match)
         sure = [rival for rival in rivals if rival.confidence >= SURE and is_known]
         if not match.is_whole:
-            short = [rival for rival in rivals if len(rival.digits) < len(theirs.digits)]
+            short = [rival for rival in rivals if len(rival.digits) < match.cells]
             view = replace(view, readings=[one for one in view.readings if one not in short])
         elif same := [rival for rival in rivals if rival.text == theirs.text]:
             surer = replace(same[0], confidence=max(same[0].confidence, theirs.confidence * is_firm))

@@ -53,33 +53,28 @@ class TaughtReader(LineReader):
         self, line: list[Mark], number: Number, output: np.ndarray, strip: Strip
     ) -> list[Mark]:
         """Weigh the number's doubtful points, and the place of the lessons' own, by what the lessons show."""
-        digits = number.digits
-        if not number.text.lstrip("-").isdecimal():
-            return line
+        digits, decimals = number.digits, self._decimals or 0
         seen = [
             mark for mark in line if mark.label in ".," and digits[0].along < mark.along < digits[-1].along
         ]
-        if any(mark.presence > PLAIN for mark in seen):
+        is_open = number.text.lstrip("-").isdecimal() and all(mark.presence <= PLAIN for mark in seen)
+        if not is_open or len(digits) <= decimals:
             return line
-        points = seen
-        if self._decimals and len(digits) > self._decimals:
-            left, right = digits[-self._decimals - 1].along, digits[-self._decimals].along
-            own = [mark for mark in seen if left < mark.along < right]
-            points = [mark for mark in points if not left < mark.along < right]
-            start, stop = np.ceil(step_at(np.array([left, right]), strip)).astype(int).clip(0).tolist()
-            faint = float(step_odds(output)[start:stop, POINTS].sum(axis=1).max(initial=1e-9))
-            presence = max([faint, *(mark.presence for mark in own)])
-            presence = min(boosted(presence, self.adaptation.point_boost), 0.999)
-            if own or presence > 0.5:
-                label = own[0].label if own else self._point
-                odds = np.eye(1, BLANK, ALPHABET.index(label), np.float32)[0]
-                point = digits[-1]._replace(label=label, share=1.0, digit_share=0.0, odds=odds)
-                points.append(point._replace(presence=presence, along=(left + right) / 2))
-            if len(points) > 1:  # a number has one point
-                total = 1 + sum(mark.presence / (1 - mark.presence) for mark in points)
-                points = [
-                    mark._replace(presence=mark.presence / (1 - mark.presence) / total) for mark in points
-                ]
+        left, right = digits[-decimals - 1].along, digits[-decimals].along
+        own = [mark for mark in seen if left < mark.along < right]
+        points = [mark for mark in seen if not left < mark.along < right]
+        start, stop = np.ceil(step_at(np.array([left, right]), strip)).astype(int).clip(0).tolist()
+        faint = float(step_odds(output)[start:stop, POINTS].sum(axis=1).max(initial=1e-9))
+        presence = min(
+            boosted(max([faint, *(mark.presence for mark in own)]), self.adaptation.point_boost), 0.999
+        )
+        if own or presence > 0.5:
+            label = own[0].label if own else self._point
+            odds = np.eye(1, BLANK, ALPHABET.index(label), np.float32)[0]
+            point = digits[-1]._replace(label=label, share=1.0, digit_share=0.0, odds=odds)
+            points.append(point._replace(presence=presence, along=(left + right) / 2))
+        total = 1 + sum(mark.presence / (1 - mark.presence) for mark in points)  # a number has one point
+        points = [mark._replace(presence=mark.presence / (1 - mark.presence) / total) for mark in points]
         kept = [
             mark
             for mark in line
