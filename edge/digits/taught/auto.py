@@ -14,7 +14,7 @@ from edge.digits.lines.survey import FURTHEST, Row
 from edge.digits.lines.texts import lines_of
 from edge.digits.taught.cells import CellReader, Match
 from edge.digits.taught.layout import Layout
-from edge.digits.taught.merging import is_beyond_doubt, with_matches, with_rotated
+from edge.digits.taught.merging import FOREIGN, is_beyond_doubt, with_matches, with_rotated
 from edge.digits.taught.model import NO_LESSON, TaughtModel
 from edge.digits.taught.network import TaughtReader
 from edge.digits.text import NumberFormat
@@ -23,8 +23,7 @@ from edge.geometry import Box
 from edge.results import Range
 
 KNOWN_ROW = 0.95, 0.95, 1.0  # the rest of a `Find`, where the lessons or their templates put a number
-# Shares of the lessons' digits that the shipped network reads right.
-FOREIGN, WELL_KNOWN = 0.6, 0.97
+WELL_KNOWN = 0.97  # of the lessons' digits, that the shipped network reads right
 SETTLED = 0.95  # the confidence from which the network needs no second opinion on a device that it knows well
 
 
@@ -46,7 +45,7 @@ class TaughtAuto(AutoMethod):
         matches = [] if is_network_first else self._cells.read(levels)
         if single and len(matches) == 1 and is_beyond_doubt(matches[0]):
             view = self._beside(levels, matches[0]) if with_lines else View([], [])
-            return with_matches(view, matches, False)
+            return with_matches(view, matches)
         finds = self._finder.find(levels)
         if not (matches or single):
             matches = self._cells.read_rows(levels, [find.box for find in finds])
@@ -60,7 +59,7 @@ class TaughtAuto(AutoMethod):
             matches = self._cells.read(levels)
         if self._rotated and not any(map(is_beyond_doubt, matches)):
             view = with_rotated(view, self._rotated.read_with_fit(picture, single))
-        return with_matches(view, matches, self._known >= FOREIGN)
+        return with_matches(view, matches, self._known)
 
     def _beside(self, levels: Levels, match: Match) -> View:
         """Return the line that a match stands in, for its unit."""

@@ -24,8 +24,8 @@ class TaughtEdge(GlyphMethod):
         levels = halvings(picture)
         matches = self._cells.read(levels)
         if single and len(matches) == 1 and is_beyond_doubt(matches[0]):
-            return with_matches(View([], []), matches, False)
+            return with_matches(View([], []), matches)
         view = super().look(picture, single, number_format, with_lines)
         if not (matches or single):
             matches = self._cells.read_rows(levels, [Box.of(reading.quad) for reading in view.readings])
-        return with_matches(view, matches, False)
+        return with_matches(view, matches)

@@ -16,6 +16,7 @@ from edge.results import Quad, Reading
 NEAR, NEAR_MEAN = 0.85, 0.92
 OWN_FIT = 0.93  # rotated templates fit the display that they came from this well, and other digits less
 SURE = 0.9
+FOREIGN, TRUSTED = 0.6, 0.9  # shares of known digits: under one a method has no say, from the other the last
 
 
 def is_beyond_doubt(match: Match) -> bool:
@@ -24,13 +25,13 @@ def is_beyond_doubt(match: Match) -> bool:
     return match.is_whole and (is_near or min(match.fits) >= SAME) and match.reading.text != "1"
 
 
-def with_matches(view: View, matches: list[Match], is_known: bool) -> View:
-    """`is_known` says that the method could read the device's digits untaught, so that its word counts."""
+def with_matches(view: View, matches: list[Match], known: float = 0.0) -> View:
+    """`known` is the share of the lessons' digits that the method read right untaught."""
     for match in matches:
         theirs = match.reading
         rivals = [reading for reading in view.readings if overlap(reading.quad, theirs.quad)]
         is_firm = is_beyond_doubt(match)
-        sure = [rival for rival in rivals if rival.confidence >= SURE and is_known]
+        sure = [rival for rival in rivals if rival.confidence >= SURE and known >= FOREIGN]
         if not match.is_whole:
             short = [rival for rival in rivals if len(rival.digits) < match.cells]
             view = replace(view, readings=[one for one in view.readings if one not in short])
@@ -39,6 +40,8 @@ def with_matches(view: View, matches: list[Match], is_known: bool) -> View:
             view = replace(view, readings=[*(one for one in view.readings if one not in rivals), surer])
         elif any(_figures(theirs) in _figures(rival) for rival in sure) and min(match.fits) < (1 + SAME) / 2:
             continue  # the networks are better at points, signs and faint digits
+        elif sure and known >= TRUSTED and min(match.fits) < SAME:
+            continue
         elif view.shown != theirs.text and (is_firm or min(match.fits) >= SAME):
             view = _replaced(view, rivals, theirs)
     return view
