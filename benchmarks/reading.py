@@ -1,6 +1,6 @@
 """Reading numbers: time beside RapidOCR, and with FOLDERs of labelled pictures, accuracy under abuse.
 
-A folder is a group of sets, each with a labels.jsonl.
+A folder is a group of sets, each with a labels.jsonl. In one named `fields`, a picture holds one number.
 """
 
 import argparse
@@ -66,7 +66,10 @@ def scored(group: Path, read: Callable, change: Callable, outcomes: list[tuple[f
     for labels in sorted(group.glob("*/labels.jsonl")):
         wanted = right = 0
         for number, (path, label) in enumerate(labelled(labels.parent)):
-            readings, kind = read(change(load_picture(path), number)), label.get("match")
+            readings, kind = (
+                read(change(load_picture(path), number), single=group.name == "fields"),
+                label.get("match"),
+            )
             asked, found, extra = score(label, [one.text for one in readings])
             wanted, right, truth = wanted + asked, right + found, vouched(label["readings"], kind)
             extras.append(extra)
