@@ -55,15 +55,15 @@ def find_pointers(picture: np.ndarray) -> list[Pointer]:
     found = finder.find(small, regions) if regions else []
     likeness = {one: likeness_to_a_dial(small, one) for one in found if _clearness(one) > SURE}
     ranked = sorted(likeness, key=likeness.__getitem__, reverse=True)
-    if not ranked:
-        return []
-    best, least = ranked[0], max(LIKE_A_DIAL, AS_CLEAR * likeness[ranked[0]])
-    alike = [
-        one
-        for one in ranked
-        if likeness[one] > least and 1 / SAME_SIZE < one.length / best.length < SAME_SIZE
-    ]
-    kept = _distinct(alike, LEAST_APART)[:MOST_DIALS]
+
+    def company(best: Pointer) -> list[Pointer]:
+        least = max(LIKE_A_DIAL, AS_CLEAR * likeness[best])
+        alike = (one for one in ranked if 1 / SAME_SIZE < one.length / best.length < SAME_SIZE)
+        return _distinct([one for one in alike if likeness[one] > least], LEAST_APART)[:MOST_DIALS]
+
+    # The clearest alone may be a part of a pointer, so the size is that which most of them have.
+    leaders = (one for one in ranked if likeness[one] > likeness[ranked[0]] / 2)
+    kept = max(map(company, leaders), key=lambda some: sum(map(likeness.__getitem__, some)), default=[])
     return [one._replace(x=one.x / zoom, y=one.y / zoom, length=one.length / zoom) for one in kept]
 
 

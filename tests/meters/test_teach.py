@@ -27,6 +27,7 @@ def read(folder, picture, capsys):
     ("meter", "value", "typed", "later", "within"),
     [
         (DrawnMeter(tilt=-35), 530.07071, "530.0707", 612.48352, 0.00005),
+        (DrawnMeter(tilt=-20), 530.07071, "530.0707", 612.48352, 0.00005),
         (DrawnMeter(tilt=170), 87.31264, "87,3", 91.58213, 0.00005),
         (DrawnMeter(wheels=8, decimals=3, dials=0, tilt=10), 434.126, "434", 501.784, 0),
         (DrawnMeter(wheels=0, top_power=3, alternating=True), 2918.4, "2918", 7346.2, 0.5),

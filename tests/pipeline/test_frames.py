@@ -85,7 +85,7 @@ def test_a_still_picture_is_not_read_again_and_the_least_change_is(region, chang
     playing = player(FieldSettings(region=region))
     before = "129.4" if changed == "128.4" else "123.8" if changed == "123.9" else "123.4"
     assert shown(playing, device(before)) == before
-    carryover = playing.state.carryover(1)
+    carryover = playing.state.carryover(0.99)  # after a second any picture is read again
     pipeline = Pipeline(playing.state.settings)
     assert not any(pipeline.process(noise(device(before)), carryover).looks for _ in range(10))
     assert shown(playing, device(changed)) == changed
