@@ -13,11 +13,11 @@ from edge import Reader
 PICTURES = Path(os.environ.get("EDGE_DIGITS_PICTURES", Path(__file__).parents[3] / "shared/data/eval"))
 # A little under the figures of docs/reading.md, since CPUs round eight-bit sums differently.
 LEAST_RIGHT_AND_MOST_WRONG = {
-    "fields": (0.9, 0.05),
-    "scenes": (0.7, 0.1),
-    "displays": (0.8, 0.1),
-    "handwriting": (0.8, 0.1),
-    "print": (0.8, 0.05),
+    "fields": (0.95, 0.03),
+    "scenes": (0.83, 0.13),
+    "displays": (0.81, 0.095),
+    "handwriting": (0.84, 0.09),
+    "print": (0.82, 0.03),
     "nothing": (0, 0.08),
 }
 
