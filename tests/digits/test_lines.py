@@ -58,7 +58,7 @@ def test_a_line_has_its_letters_and_their_places():
     assert (places[0] + places[-1]) / 2 == pytest.approx(320, abs=15)
 
 
-@pytest.mark.parametrize("text", [" Err", " OL ", " E04", "----", "1   "])
+@pytest.mark.parametrize("text", [" Err", " OL ", " E04", "E 43", "----", "1   "])
 def test_a_fault_is_shown_and_not_read(text):
     view = reader().look(cells(text), single=True)
     assert (view.readings, view.shown) == ([], text.strip())

@@ -84,7 +84,7 @@ def _of_the_marks(look: Look) -> list[float]:
         set(look.text) <= set("1-."),
         set(look.text) <= set("0-."),
         any(mark in look.text for mark in ".,"),
-        look.text[0] in "-.",
+        look.text[0] == ".",  # not the sign: few public photos show one, and users' displays do
         sum([mark.segments for mark in digits]) / count,
         sum([mark.hand for mark in digits]) / count,
         sum([mark.wheels for mark in digits]) / count,

@@ -55,6 +55,9 @@ class Look:
 
     def next_strip(self) -> Strip:
         box, stretch = self.box, 1.0
+        if not self.text and (lead := [mark for mark in self.number.before[-2:] if mark.label.isalpha()]):
+            # Without its letter, a fault's code would pass for a number.
+            box = box.grown(self.number.marks[0].along - lead[-1].along, 0)
         if len(self.digits) > 2:
             pitch = max(
                 median(after.along - before.along for before, after in pairwise(self.digits)) / box.height,
