@@ -66,7 +66,7 @@ def installed(folder, name, what):
     for needed in required_by("edge-digits"):
         for top in {path.parts[0] for path in needed.files} - {"..", "__pycache__"}:
             if not (packages / top).exists():
-                shutil.copytree(needed.locate_file(top), packages / top, copy_function=shutil.copy)
+                Path(needed.locate_file(top)).copy(packages / top)
     return environment / "bin"
 
 
