@@ -123,7 +123,7 @@ def _of_the_place(look: Look, size: tuple[int, int], single: bool) -> list[float
 
 
 def _of_the_rivals(candidate: Candidate) -> list[float]:
-    """Return the weight of the rivals that are longer, as long, shorter, no number, larger, smaller, turned."""
+    """Weigh the rivals that are longer, as long, shorter, no number, larger, smaller, turned."""
     box, count, masses = candidate.best.box, len(candidate.best.digits), [0.0] * 7
     for rival in candidate.rivals:
         more = len(rival.best.digits) - count
